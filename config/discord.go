@@ -1,0 +1,4 @@
+package config
+
+// Discord is one section of minds.yaml.
+type Discord struct{}

@@ -1,0 +1,4 @@
+package config
+
+// Embeddings is one section of minds.yaml.
+type Embeddings struct{}

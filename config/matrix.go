@@ -1,0 +1,4 @@
+package config
+
+// Matrix is one section of minds.yaml.
+type Matrix struct{}

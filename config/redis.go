@@ -1,0 +1,4 @@
+package config
+
+// Redis is one section of minds.yaml.
+type Redis struct{}

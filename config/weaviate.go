@@ -1,0 +1,4 @@
+package config
+
+// Weaviate is one section of minds.yaml.
+type Weaviate struct{}
