@@ -5,6 +5,7 @@ package desk
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 )
 
@@ -16,6 +17,17 @@ var (
 	// ErrHeld means another holder has the lease. Try again later.
 	ErrHeld = errors.New("desk: the lease is held by another process")
 )
+
+// FormatVersion is the layout that the stores write. They refuse a newer one.
+const FormatVersion = 1
+
+// CheckFormat is a store's verdict on the format version that it finds.
+func CheckFormat(found int) error {
+	if found > FormatVersion {
+		return fmt.Errorf("it has format version %d, and this build reads up to %d: upgrade minds", found, FormatVersion)
+	}
+	return nil
+}
 
 // Store keeps any number of independent spaces, each with versioned documents,
 // ordered logs and leases. Names and keys are non-empty UTF-8 of any content.
@@ -30,6 +42,8 @@ type Store interface {
 	Read(ctx context.Context, space, log, after string, limit int) ([]Entry, error)
 	// Logs returns the length of each of the space's logs that holds entries.
 	Logs(ctx context.Context, space string) (map[string]int, error)
+	// Snapshot returns everything in a space as it was at one moment.
+	Snapshot(ctx context.Context, space string) (Snapshot, error)
 	// Commit applies all of c durably or none of it.
 	Commit(ctx context.Context, space string, c Commit) error
 	// Spaces lists, sorted, every space that has been committed to.
@@ -40,12 +54,14 @@ type Store interface {
 	Acquire(ctx context.Context, space, name, holder string, ttl time.Duration) (Lease, error)
 	// Release frees a lease, and does nothing if it has already moved on.
 	Release(ctx context.Context, space string, lease Lease) error
+	// Leases lists, sorted, the names of the space's leases that are held now.
+	Leases(ctx context.Context, space string) ([]string, error)
 
 	// Signal tells the listeners of every process, this one included. Signals
 	// are hints: they are not stored, and may be dropped.
 	Signal(ctx context.Context, s Signal) error
 	// Signals delivers each Signal, and one with the log's name as its Topic
-	// for each log that a commit appended to, until ctx ends.
+	// for each log that a commit appended to, until ctx ends or the store closes.
 	Signals(ctx context.Context) <-chan Signal
 
 	// Scrub removes from the store's files whatever is left of deleted values.
@@ -67,10 +83,21 @@ type Range struct {
 	Limit         int
 }
 
+// Bounds returns the range as keys: from the first, and before the second.
+func (r Range) Bounds() (from, before string) {
+	return max(r.Prefix, r.After+"\x00"), r.Prefix + "\xff" // UTF-8 has no byte 0xff
+}
+
 // Entry is one item of a log. Its ID is opaque, and never reused in that log.
 type Entry struct {
 	ID    string
 	Value []byte
+}
+
+// Snapshot is a whole space: its documents in key order, and each log that holds entries.
+type Snapshot struct {
+	Docs []Doc
+	Logs map[string][]Entry
 }
 
 // Lease is the right to commit as one named role of a space. The zero Lease
