@@ -72,12 +72,6 @@ type Image struct {
 	Data      []byte `json:"data"`
 }
 
-// Schema is a named JSON Schema.
-type Schema struct {
-	Name string
-	JSON json.RawMessage
-}
-
 // Tool is a function that the model may call.
 type Tool struct {
 	Name, Description string
