@@ -5,6 +5,7 @@
 package floor
 
 import (
+	"slices"
 	"time"
 
 	"minds/bridges"
@@ -64,13 +65,20 @@ type Line struct {
 type Verdict struct {
 	// To holds the Person.ID of everyone spoken to, whether or not a Mind.
 	To []string `json:"to,omitempty"`
+	// Called says that they were tagged, replied to or named, and not inferred.
+	// With an empty To, it was someone whom the floor does not know.
+	Called bool `json:"called,omitempty"`
+	// Drawn says that nobody was spoken to, and To is a Mind that chose to join in.
+	Drawn bool `json:"drawn,omitempty"`
+	// Asks says that the line is a question.
+	Asks bool `json:"asks,omitempty"`
 }
 
 // Decision says who should answer a message.
 type Decision struct {
 	// For holds Mind ids, in the order in which they should answer.
 	For []string
-	// Why is a short reason for people to read. It quotes names, but no other text.
+	// Why is a short reason for people to read. It holds no message text.
 	Why     string
 	Verdict Verdict
 }
@@ -78,15 +86,64 @@ type Decision struct {
 // Decide says whom msg is for, before pacing. History is the conversation
 // before msg, oldest first, the Minds' own lines included.
 func Decide(room Room, history []Line, msg Message) Decision {
-	d := Decision{Why: "for nobody"}
-	for _, m := range room.Minds {
-		if m.ID == msg.Sender.Mind || room.Mode == Listen {
-			continue
-		}
-		if room.DM || addressed(m, msg) {
-			d.For, d.Why = append(d.For, m.ID), "addressed"
-			d.Verdict.To = append(d.Verdict.To, bridges.MindID(m.ID))
+	return fitted.Decide(room, history, msg)
+}
+
+// Decide is the package's Decide under other weights, for fitting them.
+func (w *Weights) Decide(room Room, history []Line, msg Message) Decision {
+	s := newScene(room, history, msg)
+	d := s.addressees(w)
+	d.Verdict.Asks = s.text.asks
+	for _, id := range d.Verdict.To {
+		if p := s.person(id); p != nil && p.mind != nil {
+			d.For = append(d.For, p.mind.ID)
 		}
 	}
+	switch {
+	case len(d.For) == 0:
+	case room.Mode == Listen:
+		d.For, d.Why = nil, d.Why+", but Minds only listen here"
+	case room.Mode == Addressed && !d.Verdict.Called:
+		d.For, d.Why = nil, d.Why+", but Minds answer only when addressed here"
+	}
+	return d
+}
+
+// addressees tries the evidence from the surest to the weakest.
+func (s *scene) addressees(w *Weights) Decision {
+	if d, ok := s.stated(); ok {
+		return d
+	}
+	if d, ok := s.group(); ok {
+		return d
+	}
+	d := s.partner(w)
+	if named, ok := s.invited(d); ok {
+		return named
+	}
+	if len(d.Verdict.To) > 0 {
+		return d
+	}
+	if open, ok := s.volunteer(); ok {
+		return open
+	}
+	return d
+}
+
+// spokenTo is the decision that the message is for those people, by inference.
+func spokenTo(why string, people ...*person) Decision {
+	d := Decision{Why: why}
+	for _, p := range people {
+		if !slices.Contains(d.Verdict.To, p.id) {
+			d.Verdict.To = append(d.Verdict.To, p.id)
+		}
+	}
+	return d
+}
+
+// called is the decision that the message itself says whom it is for.
+func called(why string, people ...*person) Decision {
+	d := spokenTo(why, people...)
+	d.Verdict.Called = true
 	return d
 }
