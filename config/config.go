@@ -17,6 +17,9 @@ type Config struct {
 	Rooms     map[string]Room     `json:"rooms,omitempty" jsonschema:"Settings for single rooms, by id."`
 	Circles   map[string][]string `json:"circles,omitempty" jsonschema:"Named sets of rooms and communities that share memory."`
 	Operators []string            `json:"operators,omitempty" jsonschema:"Ids of the people who may pause Minds and change rooms from chat."`
+
+	// Unset lists the optional settings that Load left empty for want of a variable.
+	Unset []Unset `json:"-"`
 }
 
 // Console is where the web console and HTTP API listen.

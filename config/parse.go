@@ -1,0 +1,256 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/lexer"
+	"github.com/goccy/go-yaml/parser"
+	"github.com/goccy/go-yaml/token"
+)
+
+// Limits on a YAML file. Values and their bytes are counted with aliases written out.
+const (
+	maxDepth  = 32
+	maxKeys   = 10_000
+	maxValues = 200_000
+)
+
+const quoteHint = "text that starts with a symbol such as @ ! # * & [ { or holds \": \" needs quotes around it"
+
+type nodeKind int
+
+const (
+	nullNode nodeKind = iota
+	textNode
+	listNode
+	mapNode
+)
+
+func (k nodeKind) String() string {
+	return [...]string{"nothing", "a single value", "a list", "keys with values"}[k]
+}
+
+// node is a YAML value with its aliases and merges resolved. A scalar stays as
+// it was typed until the field that receives it says what it is.
+type node struct {
+	kind    nodeKind
+	line    int
+	text    string
+	guess   any // what YAML takes an unquoted number or truth value for
+	items   []*node
+	entries []entry
+}
+
+type entry struct {
+	key   string
+	line  int
+	value *node
+}
+
+func mistakeAt(line int, format string, args ...any) *FileError {
+	return &FileError{Line: line, Message: fmt.Sprintf(format, args...)}
+}
+
+// parse reads the one document in text.
+func parse(text string) (root *node, mistake *FileError) {
+	// A file saved halfway through an edit must not take a running host down with the parser.
+	defer func() {
+		if recover() != nil {
+			root, mistake = nil, mistakeAt(0, "this is not valid YAML")
+		}
+	}()
+	tokens := lexer.Tokenize(strings.TrimSuffix(text, "\n") + "\n") // the lexer drops a tag that ends the file
+	if mistake := checkShape(tokens); mistake != nil {
+		return nil, mistake
+	}
+	file, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
+	if err != nil {
+		return nil, syntaxMistake(err, text)
+	}
+	root = &node{line: 1}
+	for _, document := range file.Docs {
+		if _, directive := document.Body.(*ast.DirectiveNode); directive || document.Body == nil {
+			continue
+		}
+		builder := treeBuilder{anchors: map[string]anchor{}}
+		next := builder.build(document.Body)
+		switch {
+		case builder.mistake != nil:
+			return nil, builder.mistake
+		case root.kind == nullNode:
+			root = next
+		case next.kind != nullNode:
+			return nil, mistakeAt(next.line, "a second document starts here; remove the --- above it")
+		}
+	}
+	return root, nil
+}
+
+// syntaxMistake leaves out the parser's excerpt of the file, which may hold a secret.
+func syntaxMistake(err error, text string) *FileError {
+	var syntax yaml.Error
+	if !errors.As(err, &syntax) || syntax.GetToken() == nil {
+		return mistakeAt(0, "this is not valid YAML")
+	}
+	line, lines := syntax.GetToken().Position.Line, strings.Split(text, "\n")
+	if line >= 1 && line <= len(lines) && strings.HasPrefix(strings.TrimLeft(lines[line-1], " "), "\t") {
+		return mistakeAt(line, "this line is indented with a tab; YAML needs spaces")
+	}
+	message, _, _ := strings.Cut(syntax.GetMessage(), `"`)
+	return mistakeAt(line, "%s (check the indentation; %s)", strings.TrimSpace(message), quoteHint)
+}
+
+// checkShape refuses, before parsing, what would take the parser more than linear time.
+func checkShape(tokens token.Tokens) *FileError {
+	if len(tokens) > 3*maxValues {
+		return mistakeAt(0, "more than %d values", maxValues)
+	}
+	type block struct{ column, keys int }
+	var open []block
+	brackets := 0
+	for _, t := range tokens {
+		column, keys := 0, 0
+		switch t.Type {
+		case token.SequenceStartType, token.MappingStartType:
+			brackets++
+		case token.SequenceEndType, token.MappingEndType:
+			brackets = max(0, brackets-1)
+		case token.SequenceEntryType, token.MappingKeyType:
+			column = t.Position.Column
+		case token.MappingValueType:
+			if t.Prev != nil {
+				column, keys = t.Prev.Position.Column, 1
+			}
+		}
+		if column > 0 && brackets == 0 {
+			open = slices.DeleteFunc(open, func(b block) bool { return b.column > column })
+			if len(open) == 0 || open[len(open)-1].column < column {
+				open = append(open, block{column: column})
+			}
+			if open[len(open)-1].keys += keys; open[len(open)-1].keys > maxKeys {
+				return mistakeAt(t.Position.Line, "more than %d keys side by side", maxKeys)
+			}
+		}
+		if brackets+len(open) > maxDepth {
+			return mistakeAt(t.Position.Line, "nested more than %d levels deep", maxDepth)
+		}
+	}
+	return nil
+}
+
+type weight struct{ values, bytes int }
+
+type anchor struct {
+	node *node
+	weight
+}
+
+type treeBuilder struct {
+	anchors map[string]anchor
+	weight
+	mistake *FileError
+}
+
+func (b *treeBuilder) fail(line int, format string, args ...any) {
+	if b.mistake == nil {
+		b.mistake = mistakeAt(line, format, args...)
+	}
+}
+
+func (b *treeBuilder) grow(line int, by weight) {
+	b.values, b.bytes = b.values+by.values, b.bytes+by.bytes
+	if b.values > maxValues || b.bytes > 2*MaxFileSize {
+		b.fail(line, "more than %d values or %d MB, counting each use of an alias", maxValues, 2*MaxFileSize>>20)
+	}
+}
+
+func (b *treeBuilder) build(source ast.Node) *node {
+	if source == nil || b.mistake != nil {
+		return &node{}
+	}
+	n := &node{line: source.GetToken().Position.Line}
+	switch source := source.(type) {
+	case *ast.NullNode:
+	case *ast.StringNode:
+		n.kind, n.text = textNode, source.Value
+	case *ast.LiteralNode:
+		n.kind, n.text = textNode, source.Value.Value
+	case *ast.MappingKeyNode:
+		return b.build(source.Value)
+	case *ast.TagNode:
+		if !strings.HasPrefix(source.Start.Value, "!!") {
+			b.fail(n.line, quoteHint)
+		}
+		return b.build(source.Value)
+	case *ast.AnchorNode:
+		before := b.weight
+		n = b.build(source.Value)
+		b.anchors[source.Name.GetToken().Value] = anchor{n, weight{b.values - before.values, b.bytes - before.bytes}}
+		return n
+	case *ast.AliasNode:
+		return b.alias(source.Value.GetToken().Value, n.line)
+	case *ast.SequenceNode:
+		n.kind = listNode
+		for _, item := range source.Values {
+			n.items = append(n.items, b.build(item))
+		}
+	case *ast.MappingNode:
+		b.mapping(n, source.Values)
+	case *ast.MappingValueNode:
+		b.mapping(n, []*ast.MappingValueNode{source})
+	case ast.ScalarNode:
+		n.kind, n.text, n.guess = textNode, source.GetToken().Value, source.GetValue()
+	default:
+		b.fail(n.line, "this is not a value (%s)", quoteHint)
+	}
+	b.grow(n.line, weight{1, len(n.text)})
+	return n
+}
+
+func (b *treeBuilder) alias(name string, line int) *node {
+	target, ok := b.anchors[name]
+	if !ok {
+		b.fail(line, "* refers to an anchor that is not defined above (%s)", quoteHint)
+		return &node{}
+	}
+	b.grow(line, target.weight)
+	return target.node
+}
+
+func (b *treeBuilder) mapping(n *node, pairs []*ast.MappingValueNode) {
+	n.kind = mapNode
+	var merged []*node
+	lines := map[string]int{}
+	for _, pair := range pairs {
+		key, value := b.build(pair.Key), b.build(pair.Value)
+		switch first, repeated := lines[key.text]; {
+		case pair.Key.IsMergeKey() && value.kind == listNode:
+			merged = append(merged, value.items...)
+		case pair.Key.IsMergeKey():
+			merged = append(merged, value)
+		case key.kind != textNode:
+			b.fail(key.line, "a key must be text (%s)", quoteHint)
+		case repeated:
+			b.fail(key.line, "%q is already set on line %d", shownKey(key.text), first)
+		default:
+			lines[key.text] = key.line
+			n.entries = append(n.entries, entry{key.text, key.line, value})
+		}
+	}
+	for _, other := range merged {
+		if other.kind != mapNode {
+			b.fail(n.line, "<< takes keys with values")
+		}
+		for _, e := range other.entries {
+			if _, set := lines[e.key]; !set {
+				lines[e.key] = e.line
+				n.entries = append(n.entries, e)
+			}
+		}
+	}
+}
