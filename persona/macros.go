@@ -1,0 +1,105 @@
+package persona
+
+import (
+	"cmp"
+	"hash/fnv"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"minds/config"
+)
+
+const maxMacroDepth = 4
+
+var (
+	nameMacros = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)<(?:bot|char|user)>|\{\{\s*(?:char|user)\s*\}\}`)
+	})
+	// innerMacros matches a macro with no other inside it.
+	innerMacros   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{\{[^{}]*\}\}`) })
+	originalMacro = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\{\{original\}\}`) })
+)
+
+// withoutOriginal drops {{original}}: a card adds to the host's instructions and never replaces them.
+func withoutOriginal(text config.Prose) string {
+	if text == "" {
+		return ""
+	}
+	return strings.TrimSpace(originalMacro().ReplaceAllString(string(text), ""))
+}
+
+// expand replaces the macros of character cards. Chance is drawn from the
+// persona's name and the macro, so that the prompt stays the same between turns.
+// No macro reads anything outside the text, and unknown ones are dropped.
+func (p *Persona) expand(text, user string) string {
+	if !strings.ContainsAny(text, "{<") {
+		return plain(text)
+	}
+	// Names wait as single characters, so that nothing in them is read as a macro.
+	const charMark, userMark = "\uE002", "\uE003"
+	text = nameMacros().ReplaceAllStringFunc(text, func(macro string) string {
+		if strings.Contains(strings.ToLower(macro), "user") {
+			return userMark
+		}
+		return charMark
+	})
+	for range maxMacroDepth {
+		text = innerMacros().ReplaceAllStringFunc(text, p.evaluate)
+	}
+	user = cmp.Or(shortName(user), "the other person")
+	return plain(strings.NewReplacer(charMark, cmp.Or(p.Nickname, p.Name), userMark, user).Replace(text))
+}
+
+func (p *Persona) evaluate(macro string) string {
+	name, argument := strings.TrimSpace(macro[2:len(macro)-2]), ""
+	if i := strings.IndexAny(name, ": "); i >= 0 {
+		name, argument = name[:i], name[i+1:]
+	}
+	hash := fnv.New32a()
+	_, _ = hash.Write([]byte(p.Name + macro))
+	chance := int(hash.Sum32() >> 8)
+	switch strings.ToLower(name) {
+	case "random", "pick":
+		options := splitOptions(argument)
+		return strings.TrimSpace(options[chance%len(options)])
+	case "roll":
+		return roll(strings.ToLower(strings.Trim(argument, ": ")), chance)
+	case "reverse":
+		runes := []rune(strings.TrimPrefix(argument, ":"))
+		slices.Reverse(runes)
+		return string(runes)
+	case "newline":
+		return "\n"
+	default:
+		return ""
+	}
+}
+
+// splitOptions reads "a,b" with \, for a comma, or ":a::b".
+func splitOptions(argument string) []string {
+	if rest, ok := strings.CutPrefix(argument, ":"); ok {
+		return strings.Split(rest, "::")
+	}
+	return strings.Split(strings.NewReplacer(`\,`, ",", ",", "\x00").Replace(argument), "\x00")
+}
+
+// roll reads "6", "d6", "2d6" or "2d6+1".
+func roll(dice string, chance int) string {
+	count, bonus := 1, 0
+	if i := strings.IndexAny(dice, "+-"); i > 0 {
+		bonus, _ = strconv.Atoi(dice[i:])
+		dice = dice[:i]
+	}
+	if before, after, ok := strings.Cut(dice, "d"); ok {
+		count, _ = strconv.Atoi(cmp.Or(before, "1"))
+		dice = after
+	}
+	sides, _ := strconv.Atoi(dice)
+	if sides < 1 || sides > 1e6 || count < 1 || count > 1000 {
+		return ""
+	}
+	return strconv.Itoa(count + chance%(count*(sides-1)+1) + bonus)
+}
