@@ -28,8 +28,15 @@ type Schema struct {
 	// JSON is the JSON Schema, with properties in the order of the Go fields.
 	JSON json.RawMessage
 
-	root *jsonschema.Schema
+	root              *jsonschema.Schema
+	strict, unbounded func() json.RawMessage
 }
+
+// Strict is the schema with every property required, and the optional ones nullable.
+func (s *Schema) Strict() json.RawMessage { return s.strict() }
+
+// Unbounded is the schema with its numeric bounds moved into descriptions.
+func (s *Schema) Unbounded() json.RawMessage { return s.unbounded() }
 
 type schemaKey struct {
 	of         reflect.Type
@@ -60,7 +67,10 @@ func SchemaFor[T any](name string, omit ...string) *Schema {
 		delete(root.Properties, field)
 	}
 	walk(root, dropNull)
-	cached, _ := schemas.LoadOrStore(key, &Schema{Name: name, JSON: encode(root), root: root})
+	cached, _ := schemas.LoadOrStore(key, &Schema{
+		Name: name, JSON: encode(root), root: root,
+		strict: variant(root, requireAll), unbounded: variant(root, describeBounds),
+	})
 	return cached.(*Schema)
 }
 
@@ -97,6 +107,34 @@ func dropNull(s *jsonschema.Schema) {
 			s.Type, s.Types = name, nil
 		}
 	}
+}
+
+func variant(root *jsonschema.Schema, change func(*jsonschema.Schema)) func() json.RawMessage {
+	return sync.OnceValue(func() json.RawMessage {
+		changed := root.CloneSchemas()
+		walk(changed, change)
+		return encode(changed)
+	})
+}
+
+func requireAll(s *jsonschema.Schema) {
+	for name, property := range s.Properties {
+		if slices.Contains(s.Required, name) {
+			continue
+		}
+		property.Type, property.Types = "", []string{property.Type, "null"}
+		if property.Enum != nil {
+			property.Enum = append(slices.Clip(property.Enum), nil)
+		}
+	}
+	s.Required = s.PropertyOrder
+}
+
+func describeBounds(s *jsonschema.Schema) {
+	if s.Minimum != nil && s.Maximum != nil {
+		s.Description = strings.TrimSpace(fmt.Sprintf("%s From %.0f to %.0f.", s.Description, *s.Minimum, *s.Maximum))
+	}
+	s.Minimum, s.Maximum, s.MinItems, s.MaxItems = nil, nil, nil, nil
 }
 
 // walk visits children before their parent.
