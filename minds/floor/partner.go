@@ -38,7 +38,7 @@ func (s *scene) plainTurn() (Decision, bool) {
 			return d, true
 		}
 	}
-	if isMind(s.msg.Sender) {
+	if isMind(s.msg.Sender) && !(s.text.has(anyone) && !s.fewVoices()) {
 		if p := s.awaitingAnswer(); p != nil {
 			return spokenTo("answers them", p), true
 		}
@@ -46,7 +46,8 @@ func (s *scene) plainTurn() (Decision, bool) {
 	return Decision{}, false
 }
 
-// awaitingAnswer finds whom a Mind is answering, when only one has spoken to it since it last spoke.
+// awaitingAnswer finds whom a Mind is answering, when only one has spoken to it
+// since it last spoke, and no other person has spoken since.
 func (s *scene) awaitingAnswer() *person {
 	var waiting *person
 	for i := range s.people {
@@ -56,6 +57,9 @@ func (s *scene) awaitingAnswer() *person {
 			}
 			waiting = p
 		}
+	}
+	if waiting != nil && waiting.toSender > s.otherHuman {
+		return nil
 	}
 	return waiting
 }

@@ -3,6 +3,7 @@ package floor
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"minds/bridges"
@@ -23,6 +24,8 @@ type person struct {
 	spoke    int // their latest line
 	toSender int // their latest line to the sender
 	heard    int // the sender's latest line to them
+	called   int // the latest line in which either called the other
+	lines    int // how many lines have passed between the two
 }
 
 // scene is one message in its setting, as seen from its sender.
@@ -80,7 +83,7 @@ func (s *scene) meet(who bridges.Person) *person {
 	if p := s.person(id); p != nil {
 		return p
 	}
-	s.people = append(s.people, person{id: id, name: who.Name, human: who.Human(), spoke: never, toSender: never, heard: never})
+	s.people = append(s.people, person{id: id, name: who.Name, human: who.Human(), spoke: never, toSender: never, heard: never, called: never})
 	return &s.people[len(s.people)-1]
 }
 
@@ -106,22 +109,38 @@ func (s *scene) traceExchanges() {
 		if p.human {
 			s.otherHuman = min(s.otherHuman, back)
 		}
-		if slices.Contains(line.Verdict.To, sender) {
+		if slices.Contains(line.Verdict.To, sender) || s.calledBeforeSpeaking(line) {
 			p.toSender = min(p.toSender, back)
+			p.exchanged(back, line.Verdict)
 		}
 	}
 	for back := len(s.history); back >= 1; back-- {
 		line := s.line(back)
-		if identity(line.Sender) != sender {
+		if identity(line.Sender) != sender || isCommand(line.Text) && len(line.Verdict.To) == 0 {
 			continue
 		}
 		s.own = back
 		for _, id := range line.Verdict.To {
 			if p := s.person(id); p != nil && !line.Verdict.Drawn {
 				p.heard = back
+				p.exchanged(back, line.Verdict)
 			}
 		}
 	}
+}
+
+func (p *person) exchanged(back int, v Verdict) {
+	p.lines++
+	if v.Called {
+		p.called = min(p.called, back)
+	}
+}
+
+// calledBeforeSpeaking reports whether the stranger whom a line called was the sender.
+func (s *scene) calledBeforeSpeaking(line *Line) bool {
+	name := s.msg.Sender.Name
+	return line.Verdict.Called && len(line.Verdict.To) == 0 && name != "" &&
+		strings.Contains(strings.ToLower(line.Text), strings.ToLower(name))
 }
 
 // repliedTo is the author of the message that this one replies to, or zero.

@@ -2,6 +2,7 @@ package floor
 
 import (
 	"math/bits"
+	"strings"
 	"time"
 )
 
@@ -10,7 +11,8 @@ const (
 	reach = 40
 	// maxStems bounds the words compared for topic.
 	maxStems = 40
-	// topicBytes is how much of an earlier line is compared for topic.
+	// topicLines and topicBytes are how many lines back, and how much of each, are compared for topic.
+	topicLines = 20
 	topicBytes = 400
 )
 
@@ -92,6 +94,7 @@ func (s *scene) signalsForNobody() Signals {
 	set.note(saysYou, t.has(you))
 	set.note(longQuestion, t.asks && len(t.words) > 6)
 	set.note(long, len(t.words) > 15)
+	set.note(asksForSelf, t.asks && !t.has(you) && strings.Contains(" "+strings.ToLower(s.msg.Text), " i "))
 	set.note(newcomer, !s.within(s.own, 10*time.Minute))
 	set.note(newcomerAsks, set.has(newcomer) && t.asks)
 	if !set.has(newcomer) {
@@ -125,6 +128,10 @@ func (s *scene) signalsOfExchange(p *person) Signals {
 		set.note(exchangeWarm, s.within(exchange, 2*time.Minute))
 		set.note(exchangeCold, !s.within(exchange, 6*time.Minute))
 		set.note(exchangeFar, exchange > 12)
+		set.note(onceCalled, s.within(p.called, lull))
+		set.note(latelyCalled, p.called <= 10)
+		set.note(mutual, p.heard != never && p.toSender != never)
+		set.note(longExchange, p.lines >= 5)
 	}
 	return set
 }
@@ -151,11 +158,23 @@ func (s *scene) signalsOfLatestLine(p *person, stems []string) Signals {
 	set.note(gaveCommand, p.spoke <= 2 && isCommand(line.Text))
 	set.note(busyElsewhere, !open && p.toSender != p.spoke)
 	set.note(cutIn, p.spoke == 1 && p.human && s.fewVoices())
-	if len(stems) > 0 && p.spoke <= 15 {
+	return set | s.signalsOfTopic(p, stems)
+}
+
+// signalsOfTopic compares the message's words with p's last three lines.
+func (s *scene) signalsOfTopic(p *person, stems []string) Signals {
+	var set Signals
+	for back, compared := p.spoke, 0; back <= min(topicLines, len(s.history)) && compared < 3 && len(stems) > 0; back++ {
+		line := s.line(back)
+		if identity(line.Sender) != p.id {
+			continue
+		}
 		said := readText(line.Text[:min(len(line.Text), topicBytes)])
 		shared := overlap(stems, said.stems(maxStems))
-		set.note(sharesWord, shared >= 1)
+		set.note(sharesWord, compared == 0 && shared >= 1)
 		set.note(sharesWords, shared >= 2)
+		set.note(sharesEarlier, compared > 0 && shared >= 1)
+		compared++
 	}
 	return set
 }

@@ -3,6 +3,7 @@ package floor
 import (
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -20,7 +21,9 @@ func (s *scene) stated() (Decision, bool) {
 	}
 	named, tagged := s.calledByName(), s.tagged()
 	quoted := s.person(identity(s.repliedTo()))
-	switch {
+	switch commander := s.commander(); {
+	case commander != nil:
+		return called("answers a command", append(named, commander)...), true
 	case len(named) > 0 && len(tagged) > 0:
 		return called("tagged", append(named, tagged...)...), true
 	case len(named) > 0:
@@ -39,6 +42,24 @@ func (s *scene) stated() (Decision, bool) {
 		return called("calls someone else"), true
 	}
 	return Decision{}, false
+}
+
+// commander is whoever gave the command that the message answers, if it does.
+// A sender not marked as a bot is taken for one if its last line also followed a command.
+func (s *scene) commander() *person {
+	follows := func(back int) int {
+		for earlier := back + 1; earlier <= min(back+2, len(s.history)); earlier++ {
+			if isCommand(s.line(earlier).Text) {
+				return earlier
+			}
+		}
+		return never
+	}
+	command := follows(0)
+	if command >= s.own || !s.within(command, time.Minute) || !s.msg.Sender.Bot && (follows(s.own) == never || !isMind(s.msg.Sender)) {
+		return nil
+	}
+	return s.person(identity(s.line(command).Sender))
 }
 
 func (s *scene) opensWithName() bool {

@@ -10,6 +10,7 @@ const (
 	saysYou              // says "you"
 	longQuestion         // is a question of some length
 	long                 // is long
+	asksForSelf          // asks about the sender's own affairs
 	newcomer             // the sender has not spoken for ten minutes
 	newcomerAsks         // and asks a question
 	wasOpen              // the sender's last line was for nobody
@@ -30,6 +31,10 @@ const (
 	exchangeWarm       // either spoke to the other in the last two minutes
 	exchangeCold       // neither has for six minutes
 	exchangeFar        // or for twelve lines
+	onceCalled         // either has called the other
+	latelyCalled       // in the last ten lines
+	mutual             // each has spoken to the other
+	longExchange       // five lines or more have passed between them
 
 	// That it is for someone, from their name and their latest line.
 	spokenAbout    // the message speaks of them
@@ -47,50 +52,57 @@ const (
 	cutIn          // it is a person's, just before, in a small room
 	sharesWord     // it shares a word of substance with the message
 	sharesWords    // or several
+	sharesEarlier  // one of their two lines before it does
 
 	signalCount
 )
 
 // fitted is printed by `go run ./bench/floor -fit`, in tenths of a unit of log-odds.
 var fitted = Weights{
-	forNobody:          16,
-	asksAnyone:         18,
+	forNobody:          18,
+	asksAnyone:         19,
 	greets:             14,
-	reacts:             -10,
-	saysYou:            -1,
-	longQuestion:       17,
-	long:               7,
-	newcomer:           18,
+	reacts:             -13,
+	saysYou:            -4,
+	longQuestion:       18,
+	long:               10,
+	asksForSelf:        6,
+	newcomer:           20,
 	newcomerAsks:       14,
-	wasOpen:            13,
+	wasOpen:            14,
 	goesOnOpenly:       10,
 	wasToStranger:      -1,
 	pastPartner:        3,
-	lastPartner:        -2,
-	calledLast:         5,
-	goesOn:             13,
-	spokeToSender:      6,
-	stillFacing:        -2,
-	unanswered:         6,
-	unansweredCall:     6,
-	unansweredQuestion: 7,
-	justSpokeToSender:  -1,
-	exchangeWarm:       13,
-	exchangeCold:       -3,
-	exchangeFar:        2,
-	spokenAbout:        12,
+	lastPartner:        0,
+	calledLast:         1,
+	goesOn:             11,
+	spokeToSender:      0,
+	stillFacing:        3,
+	unanswered:         5,
+	unansweredCall:     3,
+	unansweredQuestion: 8,
+	justSpokeToSender:  1,
+	exchangeWarm:       4,
+	exchangeCold:       -10,
+	exchangeFar:        7,
+	onceCalled:         12,
+	latelyCalled:       9,
+	mutual:             -5,
+	longExchange:       3,
+	spokenAbout:        7,
 	namedInPassing:     29,
-	spokeLast:          4,
+	spokeLast:          3,
 	spokeWithin3:       6,
-	spokeWithin8:       5,
-	spokeJustNow:       8,
-	spokeLongAgo:       -2,
-	spokeSince:         1,
-	openRemark:         -8,
-	openQuestion:       -1,
-	gaveCommand:        1,
-	busyElsewhere:      -6,
-	cutIn:              0,
+	spokeWithin8:       6,
+	spokeJustNow:       7,
+	spokeLongAgo:       -1,
+	spokeSince:         2,
+	openRemark:         -4,
+	openQuestion:       3,
+	gaveCommand:        -4,
+	busyElsewhere:      -4,
+	cutIn:              3,
 	sharesWord:         18,
-	sharesWords:        -2,
+	sharesWords:        7,
+	sharesEarlier:      18,
 }
