@@ -62,7 +62,7 @@ func (s *scene) group() (Decision, bool) {
 // volunteer finds the one Mind, if any, that takes up a message for nobody.
 func (s *scene) volunteer() (Decision, bool) {
 	t := &s.text
-	if !s.msg.Sender.Human() {
+	if !s.msg.Sender.Human() || t.mayCallStranger() {
 		return Decision{}, false
 	}
 	opening := t.asks || t.is(t.skip(0, filler), greeting|request)

@@ -38,10 +38,8 @@ func (s *scene) plainTurn() (Decision, bool) {
 			return d, true
 		}
 	}
-	if isMind(s.msg.Sender) && !(s.text.has(anyone) && !s.fewVoices()) {
-		if p := s.awaitingAnswer(); p != nil {
-			return spokenTo("answers them", p), true
-		}
+	if p := s.awaitingAnswer(); p != nil {
+		return spokenTo("answers them", p), true
 	}
 	return Decision{}, false
 }
@@ -49,6 +47,9 @@ func (s *scene) plainTurn() (Decision, bool) {
 // awaitingAnswer finds whom a Mind is answering, when only one has spoken to it
 // since it last spoke, and no other person has spoken since.
 func (s *scene) awaitingAnswer() *person {
+	if !isMind(s.msg.Sender) || s.text.has(anyone) && !s.fewVoices() {
+		return nil
+	}
 	var waiting *person
 	for i := range s.people {
 		if p := &s.people[i]; p.toSender < s.own && p.toSender <= 2*chorus && s.within(p.toSender, lull) {

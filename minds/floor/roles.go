@@ -78,12 +78,19 @@ func (t *text) roleOf(first, last int) role {
 		return t.roleOfOpener(titled, greeted)
 	case before&breaks != 0 && t.speaksTo(last+1):
 		return calling
-	case before&breaks == 0 && t.is(first-1, governs) && !t.trailsQuestion(first, last), !closes && t.is(last+1, reports):
+	case before&breaks == 0 && t.is(first-1, governs) && !t.trailsQuestion(first, last), !closes && t.reportsOf(last+1):
 		return spokenOf
 	case after&stop != 0 && (t.has(you) || t.is(0, response|courtesy|request)) && !t.is(first-1, and):
 		return calling
 	}
 	return unclear
+}
+
+// reportsOf reports whether word i is a verb whose subject is the name before it.
+func (t *text) reportsOf(i int) bool {
+	w := t.at(i)
+	inflected := strings.HasSuffix(w, "ed") || strings.HasSuffix(w, "s") && !t.asks
+	return t.is(i, reports) || len(w) > 4 && inflected && !t.is(i, ^class(0)) && t.has(common|article|governs)
 }
 
 // trailsQuestion spots "what do you think Luna?", where the verb does not govern the name.
@@ -97,7 +104,7 @@ func (t *text) roleOfOpener(last int, greeted bool) role {
 	switch {
 	case t.speaksTo(last + 1):
 		return calling
-	case t.is(last+1, reports|and), len(next) > 4 && strings.HasSuffix(next, "ed"):
+	case t.is(last+1, and), t.reportsOf(last + 1):
 		return spokenOf
 	case greeted, t.is(last+1, ^class(0)), next == "你" || next == "您":
 		return calling
@@ -166,13 +173,19 @@ func (t *text) callsStranger() bool {
 	switch {
 	case w.before&at != 0 && !t.is(i, everyone) && t.at(i) != "here" && t.at(i) != "room":
 		return true
-	case t.nameLike(i) && t.is(i-1, greeting|courtesy) && (w.capital || w.after&breaks != 0) && w.before&stop == 0:
+	case t.nameLike(i) && t.is(i-1, greeting) && !t.is(i, wordName) && (w.capital || w.after&breaks != 0) && w.before&stop == 0:
 		return true
 	case t.nameLike(i) && w.after&(pause|colon) != 0 && i+2 <= last:
 		asksBack := t.is(i+1, and) || t.at(i+2) == "about"
-		return !asksBack && (t.speaksTo(i+1) || t.has(you) && t.asks || w.after&colon != 0)
+		return !asksBack && (t.speaksTo(i+1) && w.after&colon == 0 || t.has(you) && t.asks)
 	}
-	return last > i && t.nameLike(last) && t.words[last].capital && t.words[last].before&pause != 0 && !t.words[last-1].capital && t.has(you)
+	return last > i && t.nameLike(last) && t.words[last].capital && t.words[last].before&pause != 0 &&
+		!t.words[last-1].capital && !t.is(last, wordName) && t.has(you) && t.asks
+}
+
+// mayCallStranger is a looser test than callsStranger, for when no exchange is at stake.
+func (t *text) mayCallStranger() bool {
+	return len(t.words) > 1 && t.nameLike(0) && t.letters[0] < utf8.RuneSelf && t.words[0].after&(pause|colon) != 0 && t.words[0].after&joint == 0
 }
 
 // nameLike reports whether word i could be a name, and not a remark such as "Honestly,".

@@ -37,15 +37,15 @@ type scene struct {
 	// people are the Minds in order of id, then other speakers from the latest.
 	// The sender is not among them.
 	people []person
-	// own is the distance of the sender's latest line.
-	own int
+	// own is the distance of the sender's latest line, and ownCall of the latest that called someone.
+	own, ownCall int
 	// otherHuman is the distance of the latest line by a person other than the sender.
 	otherHuman int
 	uses       []use
 }
 
 func newScene(room Room, history []Line, msg Message) *scene {
-	s := &scene{room: room, history: recent(history), msg: msg, own: never, otherHuman: never}
+	s := &scene{room: room, history: recent(history), msg: msg, own: never, ownCall: never, otherHuman: never}
 	s.people = make([]person, 0, len(room.Minds)+len(s.history)/3+len(msg.Mentions)+1)
 	for i := range room.Minds {
 		m := &room.Minds[i]
@@ -97,12 +97,13 @@ func (s *scene) person(id string) *person {
 }
 
 // traceExchanges finds when each person last spoke, and last exchanged words with the sender.
+// Commands and the bots' answers to them are no part of an exchange.
 func (s *scene) traceExchanges() {
 	sender := identity(s.msg.Sender)
 	for back := 1; back <= len(s.history); back++ {
 		line := s.line(back)
 		p := s.meet(line.Sender)
-		if p == nil {
+		if p == nil || line.Sender.Bot && back < len(s.history) && isCommand(s.line(back+1).Text) {
 			continue
 		}
 		p.spoke = min(p.spoke, back)
@@ -120,6 +121,9 @@ func (s *scene) traceExchanges() {
 			continue
 		}
 		s.own = back
+		if line.Verdict.Called {
+			s.ownCall = back
+		}
 		for _, id := range line.Verdict.To {
 			if p := s.person(id); p != nil && !line.Verdict.Drawn {
 				p.heard = back

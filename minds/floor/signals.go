@@ -2,6 +2,7 @@ package floor
 
 import (
 	"math/bits"
+	"slices"
 	"strings"
 	"time"
 )
@@ -9,11 +10,6 @@ import (
 const (
 	// reach is how many lines back someone may have spoken and still be answered unnamed.
 	reach = 40
-	// maxStems bounds the words compared for topic.
-	maxStems = 40
-	// topicLines and topicBytes are how many lines back, and how much of each, are compared for topic.
-	topicLines = 20
-	topicBytes = 400
 )
 
 // Signals is a set of facts about one reading of a message. Bit i has weight Weights[i].
@@ -61,7 +57,7 @@ func (set Signals) reason() string {
 	switch {
 	case set.has(unanswered):
 		return "answers them"
-	case set.has(lastPartner), set.has(spokeToSender):
+	case set.has(lastPartner), set.has(stillFacing):
 		return "still talking with them"
 	case set.has(openQuestion):
 		return "answers their open question"
@@ -74,14 +70,19 @@ func (set Signals) reason() string {
 // options lists nobody first, so that nobody wins a tie.
 func (s *scene) options() []Option {
 	options := []Option{{Signals: s.signalsForNobody()}}
-	stems := s.text.stems(maxStems)
+	topic := s.topic()
 	for i := range s.people {
 		p := &s.people[i]
-		if back := min(p.spoke, p.heard); back <= reach && s.within(back, lull) {
-			options = append(options, Option{p.id, s.signalsOfExchange(p) | s.signalsOfLatestLine(p, stems)})
+		if back := min(p.spoke, p.heard); back <= reach && s.within(back, lull) && !s.leftBehind(p) {
+			options = append(options, Option{p.id, s.signalsOfExchange(p) | s.signalsOfLatestLine(p) | topic.signals(p)})
 		}
 	}
 	return options
+}
+
+// leftBehind reports whether p is a Mind that has been quiet since a person called someone else.
+func (s *scene) leftBehind(p *person) bool {
+	return p.mind != nil && s.msg.Sender.Human() && s.ownCall < p.spoke && s.ownCall < p.heard && s.within(s.ownCall, lull)
 }
 
 func (s *scene) signalsForNobody() Signals {
@@ -101,7 +102,6 @@ func (s *scene) signalsForNobody() Signals {
 		last := s.line(s.own).Verdict
 		set.note(wasOpen, len(last.To) == 0 && !last.Called || last.Drawn)
 		set.note(goesOnOpenly, set.has(wasOpen) && s.own <= 3 && s.within(s.own, time.Minute))
-		set.note(wasToStranger, len(last.To) == 0 && last.Called)
 	}
 	return set
 }
@@ -113,34 +113,32 @@ func (s *scene) signalsOfExchange(p *person) Signals {
 		set.note(pastPartner, true)
 		set.note(lastPartner, p.heard == s.own)
 		set.note(calledLast, p.heard == s.own && s.line(s.own).Verdict.Called)
+		set.note(addsTo, p.heard == s.own && p.heard < p.spoke)
 		set.note(goesOn, p.heard == s.own && s.own <= 3 && s.within(s.own, time.Minute))
 	}
 	if s.within(p.toSender, lull) {
 		v := s.line(p.toSender).Verdict
-		set.note(spokeToSender, true)
 		set.note(stillFacing, p.toSender == p.spoke)
 		set.note(unanswered, p.toSender < s.own)
 		set.note(unansweredCall, p.toSender < s.own && v.Called)
 		set.note(unansweredQuestion, p.toSender < s.own && v.Asks)
-		set.note(justSpokeToSender, p.toSender <= 2)
+		set.note(reactsToThem, p.toSender < s.own && s.text.is(0, response|courtesy))
+		set.note(lastToSpeak, !slices.ContainsFunc(s.people, func(q person) bool { return q.toSender < p.toSender }))
 	}
 	if exchange := min(p.heard, p.toSender); set != 0 {
 		set.note(exchangeWarm, s.within(exchange, 2*time.Minute))
 		set.note(exchangeCold, !s.within(exchange, 6*time.Minute))
-		set.note(exchangeFar, exchange > 12)
 		set.note(onceCalled, s.within(p.called, lull))
 		set.note(latelyCalled, p.called <= 10)
-		set.note(mutual, p.heard != never && p.toSender != never)
 		set.note(longExchange, p.lines >= 5)
 	}
 	return set
 }
 
 // signalsOfLatestLine describes what p last said, to anyone.
-func (s *scene) signalsOfLatestLine(p *person, stems []string) Signals {
+func (s *scene) signalsOfLatestLine(p *person) Signals {
 	var set Signals
-	set.note(spokenAbout, s.names(p, spokenOf) || s.names(p, possessed))
-	set.note(namedInPassing, s.names(p, unclear))
+	set.note(namedInPassing, s.names(p, unclear) || s.opensWithName() && s.uses[0].who == p)
 	if p.spoke == never {
 		return set
 	}
@@ -151,31 +149,11 @@ func (s *scene) signalsOfLatestLine(p *person, stems []string) Signals {
 	set.note(spokeWithin3, p.spoke <= 3)
 	set.note(spokeWithin8, p.spoke <= 8)
 	set.note(spokeJustNow, s.within(p.spoke, time.Minute))
-	set.note(spokeLongAgo, !s.within(p.spoke, 5*time.Minute))
 	set.note(spokeSince, p.spoke < s.own)
 	set.note(openRemark, open && near)
 	set.note(openQuestion, open && line.Verdict.Asks && p.spoke < s.own && !s.text.has(anyone))
-	set.note(gaveCommand, p.spoke <= 2 && isCommand(line.Text))
 	set.note(busyElsewhere, !open && p.toSender != p.spoke)
 	set.note(cutIn, p.spoke == 1 && p.human && s.fewVoices())
-	return set | s.signalsOfTopic(p, stems)
-}
-
-// signalsOfTopic compares the message's words with p's last three lines.
-func (s *scene) signalsOfTopic(p *person, stems []string) Signals {
-	var set Signals
-	for back, compared := p.spoke, 0; back <= min(topicLines, len(s.history)) && compared < 3 && len(stems) > 0; back++ {
-		line := s.line(back)
-		if identity(line.Sender) != p.id {
-			continue
-		}
-		said := readText(line.Text[:min(len(line.Text), topicBytes)])
-		shared := overlap(stems, said.stems(maxStems))
-		set.note(sharesWord, compared == 0 && shared >= 1)
-		set.note(sharesWords, shared >= 2)
-		set.note(sharesEarlier, compared > 0 && shared >= 1)
-		compared++
-	}
 	return set
 }
 

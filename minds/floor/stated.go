@@ -38,7 +38,7 @@ func (s *scene) stated() (Decision, bool) {
 		return called("a reply to someone else"), true
 	case isCommand(s.msg.Text):
 		return called("a command"), true
-	case s.text.callsStranger() && !s.opensWithName():
+	case s.text.callsStranger() && !s.opensWithName() && s.awaitingAnswer() == nil:
 		return called("calls someone else"), true
 	}
 	return Decision{}, false
@@ -111,7 +111,7 @@ func (s *scene) invited(otherwise Decision) (Decision, bool) {
 		wanted := (t.asks || t.has(musing)) && !t.has(you|anyone) && !recounted && u.role != possessed
 		switch {
 		case t.words[u.first].before&at != 0 && u.role != possessed,
-			u.role == unclear && (!engaged || s.alone() || t.opensClause(u.first)),
+			u.role == unclear && (t.opensClause(u.first) || s.msg.Sender.Human() && !engaged || s.alone() && !t.has(you)),
 			s.msg.Sender.Human() && wanted:
 			invited = append(invited, u.who)
 		}

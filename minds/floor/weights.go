@@ -3,56 +3,50 @@ package floor
 // The signals, by their bit in Signals.
 const (
 	// That a message is for nobody.
-	forNobody     = iota // always
-	asksAnyone           // says "anyone" or the like
-	greets               // opens with a greeting
-	reacts               // opens with "yes", "thanks" or the like
-	saysYou              // says "you"
-	longQuestion         // is a question of some length
-	long                 // is long
-	asksForSelf          // asks about the sender's own affairs
-	newcomer             // the sender has not spoken for ten minutes
-	newcomerAsks         // and asks a question
-	wasOpen              // the sender's last line was for nobody
-	goesOnOpenly         // and came just before
-	wasToStranger        // the sender's last line was for someone unknown
+	forNobody    = iota // always
+	asksAnyone          // says "anyone" or the like
+	greets              // opens with a greeting
+	reacts              // opens with "yes", "thanks" or the like
+	saysYou             // says "you"
+	longQuestion        // is a question of some length
+	long                // is long
+	asksForSelf         // asks about the sender's own affairs
+	newcomer            // the sender has not spoken for ten minutes
+	newcomerAsks        // and asks a question
+	wasOpen             // the sender's last line was for nobody
+	goesOnOpenly        // and came just before
 
 	// That it is for someone, from what has passed between the two.
 	pastPartner        // the sender has spoken to them
 	lastPartner        // in the sender's last line
 	calledLast         // by name
 	goesOn             // just before
-	spokeToSender      // they have spoken to the sender
+	addsTo             // and they have not spoken since
 	stillFacing        // in their last line
 	unanswered         // since the sender last spoke
 	unansweredCall     // by name
 	unansweredQuestion // with a question
-	justSpokeToSender  // in the last two lines
+	reactsToThem       // and the message is a reaction
+	lastToSpeak        // nobody has spoken to the sender since
 	exchangeWarm       // either spoke to the other in the last two minutes
 	exchangeCold       // neither has for six minutes
-	exchangeFar        // or for twelve lines
 	onceCalled         // either has called the other
 	latelyCalled       // in the last ten lines
-	mutual             // each has spoken to the other
 	longExchange       // five lines or more have passed between them
 
 	// That it is for someone, from their name and their latest line.
-	spokenAbout    // the message speaks of them
 	namedInPassing // the message names them in some other way
 	spokeLast      // theirs is the line before
 	spokeWithin3   // one of the last three
 	spokeWithin8   // one of the last eight
 	spokeJustNow   // in the last minute
-	spokeLongAgo   // over five minutes ago
 	spokeSince     // since the sender last spoke
 	openRemark     // it was for nobody, and is near
 	openQuestion   // it was a question for nobody
-	gaveCommand    // it was a command to a program
 	busyElsewhere  // it was for someone else
 	cutIn          // it is a person's, just before, in a small room
-	sharesWord     // it shares a word of substance with the message
-	sharesWords    // or several
-	sharesEarlier  // one of their two lines before it does
+	sharesWord     // they have lately used one of the message's words of substance
+	sharesAlone    // and nobody else has used it
 
 	signalCount
 )
@@ -60,49 +54,43 @@ const (
 // fitted is printed by `go run ./bench/floor -fit`, in tenths of a unit of log-odds.
 var fitted = Weights{
 	forNobody:          18,
-	asksAnyone:         19,
-	greets:             14,
-	reacts:             -13,
-	saysYou:            -4,
-	longQuestion:       18,
-	long:               10,
-	asksForSelf:        6,
-	newcomer:           20,
-	newcomerAsks:       14,
-	wasOpen:            14,
-	goesOnOpenly:       10,
-	wasToStranger:      -1,
-	pastPartner:        3,
-	lastPartner:        0,
-	calledLast:         1,
-	goesOn:             11,
-	spokeToSender:      0,
-	stillFacing:        3,
-	unanswered:         5,
-	unansweredCall:     3,
+	asksAnyone:         18,
+	greets:             15,
+	reacts:             -11,
+	saysYou:            -7,
+	longQuestion:       21,
+	long:               9,
+	asksForSelf:        4,
+	newcomer:           19,
+	newcomerAsks:       13,
+	wasOpen:            15,
+	goesOnOpenly:       6,
+	pastPartner:        0,
+	lastPartner:        -4,
+	calledLast:         2,
+	goesOn:             8,
+	addsTo:             8,
+	stillFacing:        1,
+	unanswered:         7,
+	unansweredCall:     0,
 	unansweredQuestion: 8,
-	justSpokeToSender:  1,
+	reactsToThem:       6,
+	lastToSpeak:        2,
 	exchangeWarm:       4,
 	exchangeCold:       -10,
-	exchangeFar:        7,
-	onceCalled:         12,
-	latelyCalled:       9,
-	mutual:             -5,
-	longExchange:       3,
-	spokenAbout:        7,
+	onceCalled:         13,
+	latelyCalled:       4,
+	longExchange:       2,
 	namedInPassing:     29,
-	spokeLast:          3,
-	spokeWithin3:       6,
-	spokeWithin8:       6,
-	spokeJustNow:       7,
-	spokeLongAgo:       -1,
-	spokeSince:         2,
-	openRemark:         -4,
+	spokeLast:          1,
+	spokeWithin3:       5,
+	spokeWithin8:       7,
+	spokeJustNow:       6,
+	spokeSince:         5,
+	openRemark:         -2,
 	openQuestion:       3,
-	gaveCommand:        -4,
-	busyElsewhere:      -4,
+	busyElsewhere:      -7,
 	cutIn:              3,
 	sharesWord:         18,
-	sharesWords:        7,
-	sharesEarlier:      18,
+	sharesAlone:        7,
 }
