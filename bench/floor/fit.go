@@ -15,8 +15,8 @@ const (
 	rounds = 3   // of playing the logs and fitting, since verdicts feed later signals
 	steps  = 150 // of gradient ascent in a round
 	decay  = 1.0 // the strength of the pull of each weight towards zero
-	// caution is added to the points for nobody: speaking out of turn is worse than missing one.
-	caution = 0
+	// unnamedWeight is what an example made by unnamed counts for, beside a labelled one.
+	unnamedWeight = 0.5
 )
 
 // example is a choice among options, of which any marked right will do. Labels
@@ -24,6 +24,7 @@ const (
 type example struct {
 	options []floor.Option
 	right   []bool
+	weight  float64
 }
 
 func reportFit(logs []chatLog) {
@@ -45,7 +46,6 @@ func fit(logs []chatLog) *floor.Weights {
 		for i, x := range exact {
 			w[i] = int(math.Round(10 * x))
 		}
-		w[0] += caution
 	}
 	return &w
 }
@@ -53,8 +53,15 @@ func fit(logs []chatLog) *floor.Weights {
 func examples(logs []chatLog, w *floor.Weights) []example {
 	var all []example
 	for _, l := range logs {
-		l.play(w.Decide, func(past []floor.Line, msg floor.Message, _ floor.Decision, want []string) {
-			e := example{options: floor.Options(l.room, past, msg)}
+		decide := func(room floor.Room, past []floor.Line, msg floor.Message) floor.Decision {
+			d := w.Decide(room, past, msg)
+			if e := unnamed(room, past, msg, d.Verdict); slices.Contains(e.right, true) {
+				all = append(all, e)
+			}
+			return d
+		}
+		l.play(decide, func(past []floor.Line, msg floor.Message, _ floor.Decision, want []string) {
+			e := example{options: floor.Options(l.room, past, msg), weight: 1}
 			for _, o := range e.options {
 				mind, isMind := strings.CutPrefix(o.Person, bridges.MindID(""))
 				e.right = append(e.right, isMind && slices.Contains(want, mind) || !isMind && len(want) == 0)
@@ -65,6 +72,23 @@ func examples(logs []chatLog, w *floor.Weights) []example {
 		})
 	}
 	return all
+}
+
+// unnamed makes an example of a message that opens with a name, by taking the name
+// off. It teaches whom people answer, but not whether they answer anyone.
+func unnamed(room floor.Room, past []floor.Line, msg floor.Message, v floor.Verdict) example {
+	first, rest, _ := strings.Cut(msg.Text, " ")
+	if !v.Called || len(v.To) != 1 || !strings.ContainsAny(first, ":,") {
+		return example{}
+	}
+	msg.Text = rest
+	e := example{weight: unnamedWeight}
+	for _, o := range floor.Options(room, past, msg) {
+		if o.Person != "" {
+			e.options, e.right = append(e.options, o), append(e.right, o.Person == v.To[0])
+		}
+	}
+	return e
 }
 
 // ascend raises the likelihood of the right options under a softmax, by AdaGrad.
@@ -103,7 +127,7 @@ func (e example) addGradient(gradient, w []float64) {
 			g += odds[i] / right
 		}
 		for set := uint64(o.Signals); set != 0; set &= set - 1 {
-			gradient[bits.TrailingZeros64(set)] += g
+			gradient[bits.TrailingZeros64(set)] += g * e.weight
 		}
 	}
 }

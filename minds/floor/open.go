@@ -131,14 +131,3 @@ func (s *scene) rested(p *person) bool {
 	ignored = min(ignored, 6)
 	return last > restLines<<ignored || !s.within(last, restTime<<ignored)
 }
-
-// overlap counts the distinct stems that a and b share.
-func overlap(a, b []string) int {
-	n := 0
-	for i, stem := range a {
-		if slices.Contains(b, stem) && !slices.Contains(a[:i], stem) {
-			n++
-		}
-	}
-	return n
-}

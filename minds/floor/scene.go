@@ -21,11 +21,12 @@ type person struct {
 	id, name string
 	mind     *Mind // set for a Mind that is present
 	human    bool
-	spoke    int // their latest line
-	toSender int // their latest line to the sender
-	heard    int // the sender's latest line to them
-	called   int // the latest line in which either called the other
-	lines    int // how many lines have passed between the two
+	spoke    int    // their latest line
+	toSender int    // their latest line to the sender
+	heard    int    // the sender's latest line to them
+	called   int    // the latest line in which either called the other
+	lines    int    // how many lines have passed between the two
+	echoes   uint64 // a bit for each of the message's stems that they have used lately
 }
 
 // scene is one message in its setting, as seen from its sender.

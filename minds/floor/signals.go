@@ -70,11 +70,11 @@ func (set Signals) reason() string {
 // options lists nobody first, so that nobody wins a tie.
 func (s *scene) options() []Option {
 	options := []Option{{Signals: s.signalsForNobody()}}
-	topic := s.topic()
+	s.traceTopic()
 	for i := range s.people {
 		p := &s.people[i]
 		if back := min(p.spoke, p.heard); back <= reach && s.within(back, lull) && !s.leftBehind(p) {
-			options = append(options, Option{p.id, s.signalsOfExchange(p) | s.signalsOfLatestLine(p) | topic.signals(p)})
+			options = append(options, Option{p.id, s.signalsOfExchange(p) | s.signalsOfLatestLine(p) | s.signalsOfTopic(p)})
 		}
 	}
 	return options

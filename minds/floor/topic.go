@@ -1,6 +1,7 @@
 package floor
 
 import (
+	"math/bits"
 	"slices"
 )
 
@@ -12,18 +13,9 @@ const (
 	topicBytes = 400
 )
 
-// echo is which of the message's stems a person has used lately, one bit for each.
-type echo struct {
-	id    string
-	stems uint64
-}
-
-// topic holds an echo for each recent speaker but the sender.
-type topic []echo
-
-func (s *scene) topic() topic {
+// traceTopic finds which of the message's stems each person has used lately.
+func (s *scene) traceTopic() {
 	stems := s.text.stems(maxStems)
-	var t topic
 	for back := 1; back <= topicLines && len(stems) > 0 && s.within(back, lull); back++ {
 		line := s.line(back)
 		p := s.person(identity(line.Sender))
@@ -31,32 +23,35 @@ func (s *scene) topic() topic {
 			continue
 		}
 		said := readText(line.Text[:min(len(line.Text), topicBytes)])
-		var shared uint64
 		for _, stem := range said.stems(maxStems) {
 			if i := slices.Index(stems, stem); i >= 0 {
-				shared |= 1 << i
+				p.echoes |= 1 << i
 			}
 		}
-		if back == p.spoke {
-			t = append(t, echo{id: p.id})
-		}
-		t[slices.IndexFunc(t, func(e echo) bool { return e.id == p.id })].stems |= shared
 	}
-	return t
 }
 
-func (t topic) signals(p *person) Signals {
-	var theirs echo
+func (s *scene) signalsOfTopic(p *person) Signals {
 	var others uint64
-	for _, e := range t {
-		if e.id == p.id {
-			theirs = e
-		} else {
-			others |= e.stems
+	for i := range s.people {
+		if q := &s.people[i]; q != p && p.echoes != 0 {
+			others |= q.echoes
 		}
 	}
 	var set Signals
-	set.note(sharesWord, theirs.stems != 0)
-	set.note(sharesAlone, theirs.stems&^others != 0)
+	set.note(sharesWord, p.echoes != 0)
+	set.note(sharesAlone, p.echoes&^others != 0)
+	set.note(sharesWords, bits.OnesCount64(p.echoes) >= 2)
 	return set
+}
+
+// overlap counts the distinct stems that a and b share.
+func overlap(a, b []string) int {
+	n := 0
+	for i, stem := range a {
+		if slices.Contains(b, stem) && !slices.Contains(a[:i], stem) {
+			n++
+		}
+	}
+	return n
 }
