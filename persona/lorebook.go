@@ -2,7 +2,10 @@ package persona
 
 import (
 	"errors"
+	"fmt"
 	"regexp"
+	"regexp/syntax"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -13,6 +16,7 @@ import (
 const (
 	defaultScanDepth = 4
 	maxPatternLength = 500
+	maxPatternSteps  = 50_000 // in a book; matching takes time in proportion
 )
 
 // Lorebook is background that reaches the prompt only when it comes up.
@@ -36,10 +40,10 @@ type LoreEntry struct {
 	Disabled      bool     `json:"disabled,omitempty" jsonschema:"Whether the entry is switched off."`
 	Order         int      `json:"order,omitempty" jsonschema:"Lower comes earlier in the prompt."`
 	Priority      int      `json:"priority,omitempty" jsonschema:"Lower is dropped first when there is no room."`
-	Content       string   `json:"content" jsonschema:"What the Mind is told."`
+	Content       string   `json:"content,omitempty" jsonschema:"What the Mind is told."`
 }
 
-// Check refuses negative sizes.
+// Check refuses negative sizes, and patterns that would slow every turn.
 func (b *Lorebook) Check() error {
 	var errs []error
 	if b.ScanDepth < 0 {
@@ -48,7 +52,25 @@ func (b *Lorebook) Check() error {
 	if b.Budget < 0 {
 		errs = append(errs, config.Invalid("token_budget", "cannot be negative"))
 	}
+	steps := 0
+	for i, e := range b.Entries {
+		for _, key := range slices.Concat(e.Keys, e.SecondaryKeys, e.ExceptKeys) {
+			if steps += patternSteps(key); steps > maxPatternSteps {
+				return errors.Join(append(errs, config.Invalid(fmt.Sprint("entries.", i), "the book's regular expressions are too many or too complex"))...)
+			}
+		}
+	}
 	return errors.Join(errs...)
+}
+
+func patternSteps(key string) int {
+	pattern, _ := Pattern(strings.TrimSpace(key))
+	if pattern == nil {
+		return 0
+	}
+	parsed, _ := syntax.Parse(pattern.String(), syntax.Perl) // it has just compiled
+	program, _ := syntax.Compile(parsed.Simplify())
+	return len(program.Inst)
 }
 
 // Lorebooks lists the persona's own book and those in its lore folder.

@@ -33,7 +33,7 @@ func withoutOriginal(text config.Prose) string {
 
 // expand replaces the macros of character cards. Chance is drawn from the
 // persona's name and the macro, so that the prompt stays the same between turns.
-// No macro reads anything outside the text, and unknown ones are dropped.
+// No macro reads anything outside the text.
 func (p *Persona) expand(text, user string) string {
 	if !strings.ContainsAny(text, "{<") {
 		return plain(text)
@@ -54,10 +54,7 @@ func (p *Persona) expand(text, user string) string {
 }
 
 func (p *Persona) evaluate(macro string) string {
-	name, argument := strings.TrimSpace(macro[2:len(macro)-2]), ""
-	if i := strings.IndexAny(name, ": "); i >= 0 {
-		name, argument = name[:i], name[i+1:]
-	}
+	name, argument := splitMacro(macro)
 	hash := fnv.New32a()
 	_, _ = hash.Write([]byte(p.Name + macro))
 	chance := int(hash.Sum32() >> 8)
@@ -73,9 +70,49 @@ func (p *Persona) evaluate(macro string) string {
 		return string(runes)
 	case "newline":
 		return "\n"
-	default:
+	}
+	if unsupported(name, macro) || strings.HasPrefix(name, "//") || slices.Contains(silentMacros, strings.ToLower(name)) {
 		return ""
 	}
+	return strings.TrimSpace(macro[2 : len(macro)-2]) // authors put names in braces too
+}
+
+var (
+	activeMacros = []string{"random", "pick", "roll", "reverse"}
+	silentMacros = []string{"comment", "hidden_key", "original", "trim", "noop"}
+	hostMacros   = []string{
+		"time", "date", "weekday", "isotime", "isodate", "idle_duration", "model", "input", "persona", "description",
+		"personality", "scenario", "group", "lastmessage", "lastusermessage", "lastcharmessage", "else",
+	}
+)
+
+// unsupported reports whether a macro asks for another program's state or scripting.
+func unsupported(name, macro string) bool {
+	name = strings.ToLower(name)
+	if strings.HasPrefix(name, "//") || slices.Contains(activeMacros, name) || slices.Contains(silentMacros, name) {
+		return false
+	}
+	return slices.Contains(hostMacros, name) || strings.ContainsAny(macro, ":#/$?")
+}
+
+// DroppedMacros lists the names of the macros in text that mean nothing here.
+func DroppedMacros(text string) []string {
+	var names []string
+	for _, macro := range innerMacros().FindAllString(text, -1) {
+		if name, _ := splitMacro(macro); unsupported(name, macro) {
+			names = append(names, shortName(name))
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func splitMacro(macro string) (name, argument string) {
+	name = strings.TrimSpace(macro[2 : len(macro)-2])
+	if i := strings.IndexAny(name, ": "); i >= 0 {
+		return name[:i], name[i+1:]
+	}
+	return name, ""
 }
 
 // splitOptions reads "a,b" with \, for a comma, or ":a::b".
