@@ -45,7 +45,7 @@ type namedMood struct {
 
 // namedMoods lie closer to the centre than feelings do, since one turn moves a mood only part of the way.
 var namedMoods = []namedMood{
-	{"level", PAD{0.1, 0, 0.1}},
+	{"composed", PAD{0.1, 0, 0.1}},
 	{"content", PAD{0.4, -0.1, 0.25}},
 	{"calm", PAD{0.3, -0.35, 0.1}},
 	{"cheerful", PAD{0.55, 0.1, 0.45}},

@@ -61,11 +61,11 @@ func (p *Persona) Portrait() string {
 func (p *Persona) paragraphs() []string {
 	return []string{
 		join(" ", p.introduction(), string(p.Description)),
-		join(" ", factsProse(p.Innate, ""), factsProse(p.Learned, ""), sentence(led("You light up at talk of ", series(p.Interests)))),
+		join(" ", factsProse(p.Innate, ""), factsProse(p.Learned, ""), sentence(led("You take an interest in ", series(p.Interests)))),
 		join(" ", facet("By nature you are like this: ", p.Personality), p.Ocean.manner(), valuesProse(p.Values)),
 		join(" ", facet("The way you speak: ", p.Tone), facet("In conversation: ", p.ConversationStyle)),
 		led("The setting: ", string(p.Scenario)),
-		join(" ", listed("You draw the line here: ", p.Boundaries), facet("On being open about yourself: ", p.Transparency)),
+		join(" ", listed("You draw the line here: ", p.Boundaries), facet("About yourself: ", p.Transparency)),
 		listed("You hold yourself to this: ", p.Rules),
 		led("On playing your part: ", join("\n", withoutOriginal(p.Direction), withoutOriginal(p.Reminder))),
 	}
