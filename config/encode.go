@@ -24,7 +24,7 @@ func encode(v reflect.Value, indent string) string {
 		return encodeFacts(v.Interface().(Facts), indent)
 	case v.Kind() == reflect.Struct:
 		for _, field := range fieldsOf(v.Type()) {
-			if value := v.FieldByIndex(field.index); !value.IsZero() {
+			if value := v.FieldByIndex(field.index); !value.IsZero() && (value.Kind() != reflect.Slice || value.Len() > 0) {
 				out.WriteString("\n" + indent + field.key + ":" + encode(value, indent+"  "))
 			}
 		}

@@ -50,12 +50,17 @@ func exampleProse(example string) string {
 // of its own for, and leaving macros as they are.
 func (p *Persona) Portrait() string {
 	rest := *p
-	rest.Personality, rest.Scenario, rest.Direction, rest.Reminder = "", "", "", ""
+	rest.Nickname, rest.Personality, rest.Scenario, rest.Direction, rest.Reminder = "", "", "", "", ""
 	paragraphs := rest.paragraphs()
-	if p.Identity == "" {
+	if p.Identity == "" && len(rest.Names()) <= 1 {
 		paragraphs[0] = string(p.Description)
 	}
 	return join("\n\n", paragraphs...)
+}
+
+// Setting renders the scenario and the situation, which a card holds as one, leaving macros as they are.
+func (p *Persona) Setting() string {
+	return join("\n\n", string(p.Scenario), factsProse(p.Situation, "current "))
 }
 
 func (p *Persona) paragraphs() []string {
@@ -72,6 +77,7 @@ func (p *Persona) paragraphs() []string {
 }
 
 func (p *Persona) introduction() string {
+	others := slices.DeleteFunc(p.Names(), func(name string) bool { return name == p.Name })
 	opening, identity := "You are "+p.Name, string(p.Identity)
 	switch {
 	case strings.HasPrefix(identity, opening):
@@ -83,7 +89,7 @@ func (p *Persona) introduction() string {
 	default:
 		opening += led(", ", identity)
 	}
-	return join(" ", sentence(opening), sentence(led("You also answer to ", series(p.Names()[1:]))))
+	return join(" ", sentence(opening), sentence(led("You also answer to ", series(others))))
 }
 
 func facet(lead string, text config.Prose) string { return listed(lead, []string{string(text)}) }

@@ -29,6 +29,8 @@
 # One Discord bot can speak for all of them.
 # discord:
 #   token: ${DISCORD_TOKEN}
+#   rooms:
+#     - id: "123456789012345678"       # a server, category or channel to sit in
 
 # Settings for single Minds, by the name of their folder.
 # minds:
