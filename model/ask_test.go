@@ -129,6 +129,21 @@ func TestOmittedFieldsAreNeitherShownNorRead(t *testing.T) {
 	}
 }
 
+type fewNotes []note
+
+func (fewNotes) Bounds() (int, int) { return 0, 1 }
+
+func TestABoundedListIsCapped(t *testing.T) {
+	type capped struct {
+		Notes fewNotes `json:"notes"`
+	}
+	schema := SchemaFor[capped]("capped")
+	got, err := read[capped](`{"notes":[{"text":"a","salience":11},{"text":"b"}]}`, schema)
+	if err != nil || !cmp.Equal(got.Notes, fewNotes{{"a", 10, nil}}) || !strings.Contains(string(schema.JSON), `"maxItems":1`) {
+		t.Errorf("got %+v, %v for %s", got, err, schema.JSON)
+	}
+}
+
 func TestPartialShowsOnlySpeech(t *testing.T) {
 	const answer = `{"remember":[{"say":"no"}],"say":"caf\u00e9 \"é\" \ud83d\ude00\n"}`
 	const want = "café \"é\" 😀\n"

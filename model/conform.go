@@ -65,6 +65,9 @@ func conformList(value any, s *jsonschema.Schema, path string, optional bool) (a
 	}
 	kept := make([]any, 0, len(items))
 	for _, item := range items {
+		if s.MaxItems != nil && len(kept) == *s.MaxItems {
+			break
+		}
 		mended, err := conform(item, s.Items, path+"[]", optional)
 		if err == nil {
 			kept = append(kept, mended)

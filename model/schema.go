@@ -17,7 +17,8 @@ type Enum interface {
 }
 
 // Bounded is an integer type with inclusive bounds, to which a reply's number
-// is clamped. The method takes a value receiver.
+// is clamped. On a slice type, high caps the length, which stops small models
+// from listing for ever. The method takes a value receiver.
 type Bounded interface {
 	Bounds() (low, high int)
 }
@@ -56,10 +57,7 @@ func SchemaFor[T any](name string, omit ...string) *Schema {
 	}
 	constrained := map[reflect.Type]*jsonschema.Schema{}
 	findConstraints(key.of, constrained, map[reflect.Type]bool{})
-	root, err := jsonschema.ForType(key.of, &jsonschema.ForOptions{TypeSchemas: constrained})
-	if err != nil {
-		panic(fmt.Sprintf("%v cannot be a model's reply: %v", key.of, err))
-	}
+	root := derive(key.of, constrained)
 	omitted := func(field string) bool { return slices.Contains(omit, field) }
 	root.Required = slices.DeleteFunc(root.Required, omitted)
 	root.PropertyOrder = slices.DeleteFunc(root.PropertyOrder, omitted)
@@ -74,14 +72,28 @@ func SchemaFor[T any](name string, omit ...string) *Schema {
 	return cached.(*Schema)
 }
 
+func derive(t reflect.Type, constrained map[reflect.Type]*jsonschema.Schema) *jsonschema.Schema {
+	s, err := jsonschema.ForType(t, &jsonschema.ForOptions{TypeSchemas: constrained})
+	if err != nil {
+		panic(fmt.Sprintf("%v cannot be in a model's reply: %v", t, err))
+	}
+	return s
+}
+
 func findConstraints(t reflect.Type, found map[reflect.Type]*jsonschema.Schema, seen map[reflect.Type]bool) {
 	if seen[t] {
 		return
 	}
 	seen[t] = true
 	switch t.Kind() {
-	case reflect.Pointer, reflect.Slice, reflect.Array:
+	case reflect.Pointer, reflect.Array:
 		findConstraints(t.Elem(), found, seen)
+	case reflect.Slice:
+		findConstraints(t.Elem(), found, seen)
+		if list, ok := reflect.Zero(t).Interface().(Bounded); ok {
+			_, high := list.Bounds()
+			found[t] = &jsonschema.Schema{Type: "array", Items: derive(t.Elem(), found), MaxItems: &high}
+		}
 	case reflect.Struct:
 		for field := range t.Fields() {
 			findConstraints(field.Type, found, seen)

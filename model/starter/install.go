@@ -47,23 +47,22 @@ func once(ctx context.Context, target string, create func(scratch string) error)
 		return nil
 	}
 	scratch := target + ".part"
-	defer func() { _ = os.Remove(scratch) }()
+	if err := os.RemoveAll(scratch); err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(scratch) }()
 	if err := create(scratch); err != nil {
 		return err
 	}
 	return os.Rename(scratch, target)
 }
 
-// installLlama returns the folder of llama.cpp's programs, in the user's cache.
-func installLlama(ctx context.Context, progress io.Writer) (string, error) {
-	cache, err := os.UserCacheDir()
-	if err != nil {
-		return "", err
-	}
-	root := filepath.Join(cache, "minds", "server")
-	prefix := filepath.Join(root, "llama.cpp")
-	err = once(ctx, filepath.Join(root, "installed"), func(marker string) error {
-		fmt.Fprintf(progress, "Installing llama.cpp from conda-forge into %s (once, about 1 GB).\n", prefix)
+// installOllama returns the path of our own Ollama in root. conda-forge's
+// llama.cpp would do too, but is built without AVX and runs several times slower.
+func installOllama(ctx context.Context, root string, progress io.Writer) (string, error) {
+	prefix := filepath.Join(root, "ollama")
+	err := once(ctx, filepath.Join(root, "installed"), func(marker string) error {
+		fmt.Fprintf(progress, "Installing Ollama from conda-forge into %s (once).\n", prefix)
 		micromamba, err := findMicromamba(ctx, root)
 		if err != nil {
 			return fmt.Errorf("download micromamba: %w", err)
@@ -73,13 +72,13 @@ func installLlama(ctx context.Context, progress io.Writer) (string, error) {
 		}
 		packages := filepath.Join(root, "packages")
 		defer func() { _ = os.RemoveAll(packages) }()
-		if err := run(ctx, micromamba, "create", "--yes", "--quiet", "--root-prefix", packages, "--prefix", prefix,
-			"--override-channels", "--channel", "conda-forge", "llama.cpp"); err != nil {
+		if err := run(exec.CommandContext(ctx, micromamba, "create", "--yes", "--quiet", "--root-prefix", packages,
+			"--prefix", prefix, "--override-channels", "--channel", "conda-forge", "ollama")); err != nil {
 			return err
 		}
 		return os.WriteFile(marker, nil, 0o600)
 	})
-	return filepath.Dir(filepath.Join(prefix, condaProgram("llama-server"))), err
+	return filepath.Join(prefix, condaProgram("ollama")), err
 }
 
 func findMicromamba(ctx context.Context, root string) (string, error) {
@@ -117,9 +116,21 @@ func extract(archive *tar.Reader, member, target string) error {
 }
 
 // run runs a program to its end, and shows its last words if it fails.
-func run(ctx context.Context, program string, args ...string) error {
-	if output, err := exec.CommandContext(ctx, program, args...).CombinedOutput(); err != nil {
-		return fmt.Errorf("%s: %w: %s", filepath.Base(program), err, output[max(0, len(output)-tailBytes):])
+func run(cmd *exec.Cmd) error {
+	var last tail
+	cmd.Stdout, cmd.Stderr = &last, &last
+	if err := cmd.Run(); err != nil {
+		return fmt.Errorf("%s: %w: %q", filepath.Base(cmd.Path), err, last)
 	}
 	return nil
+}
+
+// tail keeps the end of what is written to it.
+type tail []byte
+
+func (t *tail) Write(output []byte) (int, error) {
+	const kept = 400
+	*t = append(*t, output...)
+	*t = (*t)[max(0, len(*t)-kept):]
+	return len(output), nil
 }

@@ -39,7 +39,7 @@ func Find(ctx context.Context, progress io.Writer) (Found, error) {
 	if found, ok := fromOllama(ctx, progress); ok {
 		return found, nil
 	}
-	found, err := local(ctx, progress)
+	found, err := Serve(ctx, progress, preferred...)
 	if err != nil {
 		return Found{}, fmt.Errorf("set up a local model: %w; to use another, %s", err, howToChange)
 	}
@@ -67,7 +67,7 @@ func fromEnvironment(ctx context.Context, progress io.Writer) (Found, bool) {
 		if settings.Key == "" {
 			continue
 		}
-		if err := try(ctx, &settings); err != nil {
+		if err := try(ctx, &settings, checkTimeout); err != nil {
 			fmt.Fprintf(progress, "Not using %s: %v\n", provider.keyVariable, err)
 			continue
 		}
@@ -79,7 +79,7 @@ func fromEnvironment(ctx context.Context, progress io.Writer) (Found, bool) {
 	return Found{}, false
 }
 
-func try(ctx context.Context, settings *config.Model) error {
+func try(ctx context.Context, settings *config.Model, patience time.Duration) error {
 	if err := settings.Check(); err != nil {
 		return err
 	}
@@ -87,7 +87,7 @@ func try(ctx context.Context, settings *config.Model) error {
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
+	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	return clients["default"].Check(ctx)
 }

@@ -1,21 +1,21 @@
 package servers
 
 import (
-	"io"
-	"path/filepath"
+	"strings"
 	"testing"
 
 	"minds/config"
 	"minds/model/starter"
 )
 
-// LLM starts a real, very small chat model on llama.cpp, and returns its
-// settings, which include a key. The first call downloads and converts it.
+// LLM starts a real, very small chat model as `make run` would, and returns its
+// settings. The first call installs the server and the model in the user's cache.
 func LLM(t testing.TB) config.Model {
 	t.Helper()
-	found, err := starter.Serve(t.Context(), filepath.Dir(Tool(t, "conda/bin/llama-server")), starter.Smallest, io.Discard)
+	var progress strings.Builder
+	found, err := starter.Serve(t.Context(), &progress, starter.Smallest)
 	if err != nil {
-		t.Fatal(err)
+		t.Fatalf("start a model: %v\n%s", err, &progress)
 	}
 	t.Cleanup(found.Stop)
 	return found.Model
