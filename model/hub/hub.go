@@ -21,13 +21,10 @@ var ErrNotServed = errors.New("the hub does not serve it")
 
 var repoName = regexp.MustCompile(`^\w[\w.-]*/\w[\w.-]*$`)
 
-// IsRepo reports whether name has the form owner/model.
-func IsRepo(name string) bool { return repoName.MatchString(name) }
-
 // Dir is the folder that holds a repository's downloads. It may not exist yet.
 // A file appears there under its own name only once it is whole.
 func Dir(repo string) (string, error) {
-	if !IsRepo(repo) {
+	if !repoName.MatchString(repo) {
 		return "", fmt.Errorf("%q is not a model name of the form owner/model", repo)
 	}
 	cache, err := os.UserCacheDir()
