@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // Matrix is one connection to a homeserver.
@@ -136,8 +137,8 @@ func (a *MatrixAppservice) Check() error {
 	if !matrixServer.MatchString(a.ServerName) {
 		errs = append(errs, Invalid("server_name", "%q is not a server name such as example.org", a.ServerName))
 	}
-	if len(a.Token) < minAppserviceToken {
-		errs = append(errs, Invalid("token", "needs at least %d random characters, as from `openssl rand -hex 32`", minAppserviceToken))
+	if len(a.Token) < minAppserviceToken || strings.ContainsFunc(string(a.Token), unicode.IsSpace) {
+		errs = append(errs, Invalid("token", "needs at least %d random characters and no spaces, as from `openssl rand -hex 32`", minAppserviceToken))
 	}
 	if !matrixPrefix.MatchString(a.Prefix) {
 		errs = append(errs, Invalid("prefix", "%q may hold only a-z, 0-9 and ._=-", a.Prefix))

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -104,12 +105,14 @@ func (b *Bridge) seat(mind, name string) (*account, *room, error) {
 	return a, r, nil
 }
 
-// refused reports whether the homeserver turned a request down for good.
+// refused reports whether the homeserver turned a request down for good. The
+// same statuses from a proxy in front of it may only mean that it is down.
 func refused(err error) bool {
 	var failure mautrix.HTTPError
-	return errors.As(err, &failure) && (failure.IsStatus(http.StatusBadRequest) || failure.IsStatus(http.StatusForbidden) ||
-		failure.IsStatus(http.StatusRequestEntityTooLarge) || errors.Is(err, mautrix.MNotFound))
+	return errors.As(err, &failure) && failure.RespError != nil && slices.Contains(finalStatuses, failure.Response.StatusCode)
 }
+
+var finalStatuses = []int{http.StatusBadRequest, http.StatusForbidden, http.StatusNotFound, http.StatusRequestEntityTooLarge}
 
 // pause waits, and reports whether ctx is still live.
 func pause(ctx context.Context, d time.Duration) bool {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,6 +17,10 @@ import (
 )
 
 const editPrefix = "edit/"
+
+// eventID matches what is safe to look up. Anyone can name an event, and a
+// request that a proxy always rejects would hold up the account for ever.
+var eventID = regexp.MustCompile(`^\$[\w+=:.-]{1,254}$`)
 
 // hear turns one event into a Delivery, if it is of a kind that Minds read.
 func (a *account) hear(ctx context.Context, s said) error {
@@ -137,7 +142,7 @@ func (a *account) revertEdit(ctx context.Context, s said, target id.EventID) err
 
 // lookUp fetches an event, and returns nil for one that the Mind cannot see.
 func (a *account) lookUp(ctx context.Context, room id.RoomID, target id.EventID) (*event.Event, error) {
-	if !strings.HasPrefix(string(target), "$") || len(target) > id.UserIDMaxLength || strings.ContainsFunc(string(target), notInID) {
+	if !eventID.MatchString(string(target)) {
 		return nil, nil
 	}
 	evt, err := a.client.GetEvent(ctx, room, target)
@@ -149,8 +154,6 @@ func (a *account) lookUp(ctx context.Context, room id.RoomID, target id.EventID)
 	}
 	return evt, nil
 }
-
-func notInID(r rune) bool { return r <= ' ' || r > '~' }
 
 func (a *account) whoIs(room id.RoomID, user id.UserID) bridges.Person {
 	a.mu.RLock()

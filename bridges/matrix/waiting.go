@@ -32,7 +32,7 @@ func (a *account) decryptOrWait(ctx context.Context, s said) (*event.Event, erro
 			return plain, unlessUnreadable(err)
 		}
 	}
-	if _, already := a.waiting[s.event.ID]; already || s.Delivery.ContextOnly {
+	if _, already := a.waiting[s.event.ID]; already || s.Delivery.ContextOnly || s.event.Sender == a.user {
 		return nil, nil
 	}
 	if len(a.waiting) >= maxWaiting {

@@ -70,7 +70,7 @@ func synapseSettings(dir string, port int) map[string]any {
 			"port": port, "type": "http", "bind_addresses": []string{"127.0.0.1"}, "resources": []object{{"names": []string{"client"}}},
 		}},
 		"trusted_key_servers": []string{}, "federation_domain_whitelist": []string{},
-		"presence": object{"enabled": false}, "push": object{"enabled": false}, "stats": object{"enabled": false},
+		"presence": object{"enabled": false}, "push": object{"enabled": false},
 		"enable_registration": true, "enable_registration_without_verification": true, "bcrypt_rounds": 4,
 		"rc_message": free, "rc_registration": free, "rc_room_creation": free, "rc_joins_per_room": free, "rc_media_create": free,
 		"rc_key_requests": free,
