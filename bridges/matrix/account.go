@@ -93,11 +93,11 @@ func (a *account) run(ctx context.Context) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	defer a.disconnect()
-	if err := a.load(ctx); err != nil {
-		return fmt.Errorf("read the desk: %w", err)
-	}
 	if err := a.signIn(ctx); err != nil {
 		return err
+	}
+	if err := a.load(ctx); err != nil {
+		return fmt.Errorf("read the desk: %w", err)
 	}
 	if err := a.openDevice(ctx); err != nil {
 		return fmt.Errorf("set up encryption: %w", err)

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"go.mau.fi/util/retryafter"
 	"maunium.net/go/mautrix"
 	"maunium.net/go/mautrix/id"
 
@@ -113,6 +114,15 @@ func refused(err error) bool {
 }
 
 var finalStatuses = []int{http.StatusBadRequest, http.StatusForbidden, http.StatusNotFound, http.StatusRequestEntityTooLarge}
+
+// askedDelay is how long the homeserver said to wait, if it did.
+func askedDelay(err error) time.Duration {
+	var failure mautrix.HTTPError
+	if !errors.As(err, &failure) || failure.Response == nil {
+		return 0
+	}
+	return retryafter.Parse(failure.Response.Header.Get("Retry-After"), 0)
+}
 
 // pause waits, and reports whether ctx is still live.
 func pause(ctx context.Context, d time.Duration) bool {

@@ -36,6 +36,9 @@ func (b *Bridge) Check(ctx context.Context) []bridges.Finding {
 	if len(b.config.Inviters) == 0 {
 		note("inviters", "none are listed, so nobody can invite a Mind into a room", nil)
 	}
+	if b.config.Rooms != nil && len(b.config.Rooms) == 0 {
+		note("rooms", "none are listed; without quotes, an address that starts with # is a comment", nil)
+	}
 	if e2ee.ErrNotBuilt != nil {
 		note("encrypted rooms", e2ee.ErrNotBuilt.Error(), nil)
 	}

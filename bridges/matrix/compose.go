@@ -5,9 +5,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+	"sync"
 
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/renderer/html"
 	"maunium.net/go/mautrix/event"
 	"maunium.net/go/mautrix/format"
+	"maunium.net/go/mautrix/format/mdext"
 	"maunium.net/go/mautrix/id"
 
 	"minds/bridges"
@@ -23,6 +27,11 @@ const (
 	maxPartBytes    = 12_000
 	maxContentBytes = 44_000
 )
+
+// markdown shows any HTML in a reply as text, and drops links that would run a script.
+var markdown = sync.OnceValue(func() goldmark.Markdown {
+	return goldmark.New(format.Extensions, goldmark.WithExtensions(mdext.EscapeHTML), goldmark.WithRendererOptions(html.WithHardWraps()))
+})
 
 // Split implements bridges.Bridge.
 func (b *Bridge) Split(r bridges.Reply) []string {
@@ -80,12 +89,15 @@ func render(text string, people []bridges.Person, userOf func(bridges.Person) id
 		}
 		return ""
 	})
-	content := format.RenderMarkdown(linked, true, false)
-	content.Body, content.Mentions = text, &event.Mentions{}
+	content := format.TextToContent(text)
+	var rendered strings.Builder
+	if markdown().Convert([]byte(linked), &rendered) == nil {
+		content.Format, content.FormattedBody = event.FormatHTML, format.UnwrapSingleParagraph(rendered.String())
+	}
 	for _, person := range mentioned {
 		content.Mentions.Add(userOf(person))
 	}
-	if encodedSize(&content) > maxContentBytes {
+	if content.FormattedBody == text || encodedSize(&content) > maxContentBytes {
 		content.Format, content.FormattedBody = "", ""
 	}
 	return &content

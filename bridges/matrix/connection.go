@@ -126,7 +126,7 @@ func (c *connection) keepConnected(ctx context.Context, mind string, stopAll con
 		if a.caughtUp {
 			delay = firstRetry
 		}
-		if errors.Is(err, bridges.ErrFatal) || !pause(ctx, delay) {
+		if errors.Is(err, bridges.ErrFatal) || !pause(ctx, max(delay, askedDelay(err))) {
 			return
 		}
 	}

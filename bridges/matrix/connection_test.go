@@ -79,10 +79,14 @@ func failedLookUpReconnects(r *rig) {
 }
 
 func rateLimitIsWaitedOut(r *rig) {
-	r.start()
+	const limited = `{"errcode":"M_LIMIT_EXCEEDED"}`
+	r.answer(http.StatusTooManyRequests, limited, func(*http.Request) bool { return true })
+	r.launch()
+	r.awaitHealth("another login in 1s")
+	r.relay.Intercept(nil)
 	room := r.seated(private())
 	var attempts atomic.Int32
-	r.answer(http.StatusTooManyRequests, `{"errcode":"M_LIMIT_EXCEEDED"}`, func(request *http.Request) bool {
+	r.answer(http.StatusTooManyRequests, limited, func(request *http.Request) bool {
 		return strings.Contains(request.URL.Path, "/send/") && attempts.Add(1) == 1
 	})
 	began := time.Now()

@@ -129,6 +129,8 @@ func resumeOrLogIn(ctx context.Context, client *mautrix.Client, stored login, pa
 
 func logIn(ctx context.Context, client *mautrix.Client, password config.Secret) error {
 	user := client.UserID
+	client.IgnoreRateLimit = true // the wait can be minutes, so it is reported
+	defer func() { client.IgnoreRateLimit = false }()
 	_, err := client.Login(ctx, &mautrix.ReqLogin{
 		Type:       mautrix.AuthTypePassword,
 		Identifier: mautrix.UserIdentifier{Type: mautrix.IdentifierTypeUser, User: user.String()},
@@ -148,6 +150,8 @@ func explain(err error) error {
 		return err
 	case errors.Is(err, mautrix.MUnknownToken):
 		return fmt.Errorf("%w: the homeserver no longer accepts the token: give a new one, or a password", bridges.ErrFatal)
+	case errors.Is(err, mautrix.MLimitExceeded):
+		return fmt.Errorf("the homeserver allows another login in %s (a token or the application service needs none): %w", askedDelay(err), err)
 	case errors.As(err, &failure) && failure.RespError == nil:
 		return fmt.Errorf("no homeserver answers, so check its address: %w", err)
 	}

@@ -112,6 +112,9 @@ func (a *account) ownMembership(evt *event.Event) bool {
 // replay walks back from the room's present state, undoing each change, to
 // find the circumstances of each event. It drops those that the Mind may not hear.
 func (a *account) replay(r *room, events []*event.Event) (heard []said) {
+	for len(events) > 0 && events[0].StateKey != nil {
+		events = events[1:] // nothing was said before these, so they need no undoing
+	}
 	a.mu.RLock()
 	defer a.mu.RUnlock()
 	then, copied, known := r.state, false, true
