@@ -52,7 +52,10 @@ func (c *connection) stayConnected(ctx context.Context) error {
 		}
 		err := c.awaitIdentifies(ctx)
 		if err == nil {
-			err = g.serve(ctx)
+			err = g.serve(ctx, func() {
+				c.online.Store(true)
+				c.session.Report(nil)
+			})
 		}
 		if c.online.Swap(false) {
 			pause = firstPause
@@ -121,8 +124,6 @@ func (c *connection) newGateway(ctx context.Context) *gateway {
 		signal(g.heard)
 		c.dispatch(e.Type, e.RawData)
 		if e.Type == "READY" || e.Type == "RESUMED" {
-			c.online.Store(true)
-			c.session.Report(nil)
 			signal(g.ready)
 		}
 	})
@@ -131,7 +132,7 @@ func (c *connection) newGateway(ctx context.Context) *gateway {
 
 // serve opens the socket and returns when it is lost. Closing the socket
 // itself ends discordgo's goroutines, and leaves the session resumable.
-func (g *gateway) serve(ctx context.Context) error {
+func (g *gateway) serve(ctx context.Context, onReady func()) error {
 	defer g.hangUp()
 	resuming := g.resumable
 	g.resumable = false
@@ -151,6 +152,7 @@ func (g *gateway) serve(ctx context.Context) error {
 		select {
 		case <-g.ready:
 			g.resumable, timeout = true, nil
+			onReady()
 		case <-g.dropped:
 			g.resumable = g.resumable || taken(g.ready)
 			return errDisconnected
