@@ -114,7 +114,6 @@ func (d *Device) HasKey(ctx context.Context, room id.RoomID, session id.SessionI
 func (d *Device) RequestKey(ctx context.Context, evt *event.Event) {
 	content := evt.Content.AsEncrypted()
 	err := d.use(ctx, func() error {
-		//nolint:staticcheck // Clients that answer requests still want the sender's key.
 		return d.machine.SendRoomKeyRequest(ctx, evt.RoomID, content.SenderKey, content.SessionID, "", map[id.UserID][]id.DeviceID{evt.Sender: {"*"}})
 	})
 	if err != nil {

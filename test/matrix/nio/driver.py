@@ -15,13 +15,21 @@ from typing import Any
 
 import nio
 
-ENCRYPTION = {"type": "m.room.encryption", "state_key": "", "content": {"algorithm": "m.megolm.v1.aes-sha2"}}
+ENCRYPTION = {
+    "type": "m.room.encryption",
+    "state_key": "",
+    "content": {"algorithm": "m.megolm.v1.aes-sha2"},
+}
+
+
+class RefusedError(Exception):
+    """The homeserver answered with an error."""
 
 
 def ok(response: Any) -> Any:
     """Returns a response, or raises if it is an error."""
     if isinstance(response, nio.ErrorResponse):
-        raise RuntimeError(str(response))
+        raise RefusedError(str(response))
     return response
 
 
@@ -38,7 +46,11 @@ class Person:
 
     async def sync(self, wait_ms: int = 0) -> None:
         client = self.client
-        response = ok(await client.sync(timeout=wait_ms, sync_filter={"room": {"timeline": {"limit": 500}}}))
+        response = ok(
+            await client.sync(
+                timeout=wait_ms, sync_filter={"room": {"timeline": {"limit": 500}}}
+            )
+        )
         for room, joined in response.rooms.join.items():
             self.timelines[room] += joined.timeline.events
         await client.send_to_device_messages()
@@ -47,11 +59,20 @@ class Person:
         if client.should_query_keys:
             ok(await client.keys_query())
 
-    async def create(self, name: str, public: bool, direct: bool, encrypted: bool, invite: list[str] | None) -> str:
+    async def create(
+        self,
+        name: str,
+        public: bool,
+        direct: bool,
+        encrypted: bool,
+        invite: list[str] | None,
+    ) -> str:
         response = await self.client.room_create(
             name=name or None,
             is_direct=direct,
-            preset=nio.RoomPreset.public_chat if public else nio.RoomPreset.private_chat,
+            preset=nio.RoomPreset.public_chat
+            if public
+            else nio.RoomPreset.private_chat,
             invite=invite or (),
             initial_state=[ENCRYPTION] if encrypted else (),
         )
@@ -61,21 +82,30 @@ class Person:
         ok(await self.client.join(room))
 
     async def members(self, room: str) -> list[str]:
-        return [member.user_id for member in ok(await self.client.joined_members(room)).members]
+        return [
+            member.user_id
+            for member in ok(await self.client.joined_members(room)).members
+        ]
 
     async def send(self, room: str, content: dict[str, Any]) -> str:
         await self.sync()
         while room not in self.client.rooms:
             await self.sync(1000)
-        response = await self.client.room_send(room, "m.room.message", content, ignore_unverified_devices=True)
+        response = await self.client.room_send(
+            room, "m.room.message", content, ignore_unverified_devices=True
+        )
         return str(ok(response).event_id)
 
     async def send_file(self, room: str, name: str, text: str) -> str:
         data = text.encode()
-        response, keys = await self.client.upload(io.BytesIO(data), encrypt=True, filesize=len(data))
+        response, keys = await self.client.upload(
+            io.BytesIO(data), encrypt=True, filesize=len(data)
+        )
         file = {"url": ok(response).content_uri, **keys}
         info = {"mimetype": "text/plain", "size": len(data)}
-        return await self.send(room, {"msgtype": "m.file", "body": name, "file": file, "info": info})
+        return await self.send(
+            room, {"msgtype": "m.file", "body": name, "file": file, "info": info}
+        )
 
     async def messages(self, room: str) -> list[dict[str, Any]]:
         """Lists every message seen in a room. One that cannot be decrypted has no body."""
@@ -86,7 +116,11 @@ class Person:
                 try:
                     event = self.client.decrypt_event(event)
                 except nio.EncryptionError:
-                    seen[event.event_id] = {"id": event.event_id, "sender": event.sender, "encrypted": True}
+                    seen[event.event_id] = {
+                        "id": event.event_id,
+                        "sender": event.sender,
+                        "encrypted": True,
+                    }
             if isinstance(event, nio.RoomMessageFormatted):
                 seen[event.event_id] = {
                     "id": event.event_id,
@@ -104,9 +138,15 @@ async def serve(store: str) -> None:
         request = json.loads(line)
         method, user = request.pop("do"), request.pop("user")
         if method == "login":
-            people[user] = Person(request.pop("homeserver"), user, tempfile.mkdtemp(dir=store))
+            people[user] = Person(
+                request.pop("homeserver"), user, tempfile.mkdtemp(dir=store)
+            )
         try:
-            answer = {"result": await asyncio.wait_for(getattr(people[user], method)(**request), 120)}
+            answer = {
+                "result": await asyncio.wait_for(
+                    getattr(people[user], method)(**request), 120
+                )
+            }
         except Exception as error:  # noqa: BLE001 - the test reports it
             answer = {"error": f"{method}: {error!r}"}
         print(json.dumps(answer), flush=True)
