@@ -3,21 +3,12 @@ package config
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/parser"
-	"github.com/goccy/go-yaml/token"
-)
-
-// Limits on a YAML file. Values and their bytes are counted with aliases written out.
-const (
-	maxDepth  = 32
-	maxKeys   = 10_000
-	maxValues = 200_000
 )
 
 const quoteHint = "text that starts with a symbol such as @ ! # * & [ { or holds \": \" needs quotes around it"
@@ -64,6 +55,9 @@ func parse(text string) (root *node, mistake *FileError) {
 			root, mistake = nil, mistakeAt(0, "this is not valid YAML")
 		}
 	}()
+	if mistake := checkSymbols(text); mistake != nil {
+		return nil, mistake
+	}
 	tokens := lexer.Tokenize(strings.TrimSuffix(text, "\n") + "\n") // the lexer drops a tag that ends the file
 	if mistake := checkShape(tokens); mistake != nil {
 		return nil, mistake
@@ -103,44 +97,6 @@ func syntaxMistake(err error, text string) *FileError {
 	}
 	message, _, _ := strings.Cut(syntax.GetMessage(), `"`)
 	return mistakeAt(line, "%s (check the indentation; %s)", strings.TrimSpace(message), quoteHint)
-}
-
-// checkShape refuses, before parsing, what would take the parser more than linear time.
-func checkShape(tokens token.Tokens) *FileError {
-	if len(tokens) > 3*maxValues {
-		return mistakeAt(0, "more than %d values", maxValues)
-	}
-	type block struct{ column, keys int }
-	var open []block
-	brackets := 0
-	for _, t := range tokens {
-		column, keys := 0, 0
-		switch t.Type {
-		case token.SequenceStartType, token.MappingStartType:
-			brackets++
-		case token.SequenceEndType, token.MappingEndType:
-			brackets = max(0, brackets-1)
-		case token.SequenceEntryType, token.MappingKeyType:
-			column = t.Position.Column
-		case token.MappingValueType:
-			if t.Prev != nil {
-				column, keys = t.Prev.Position.Column, 1
-			}
-		}
-		if column > 0 && brackets == 0 {
-			open = slices.DeleteFunc(open, func(b block) bool { return b.column > column })
-			if len(open) == 0 || open[len(open)-1].column < column {
-				open = append(open, block{column: column})
-			}
-			if open[len(open)-1].keys += keys; open[len(open)-1].keys > maxKeys {
-				return mistakeAt(t.Position.Line, "more than %d keys side by side", maxKeys)
-			}
-		}
-		if brackets+len(open) > maxDepth {
-			return mistakeAt(t.Position.Line, "nested more than %d levels deep", maxDepth)
-		}
-	}
-	return nil
 }
 
 type weight struct{ values, bytes int }

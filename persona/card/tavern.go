@@ -60,7 +60,7 @@ func (c *Card) readJSON(data []byte, container string) error {
 // unwrap returns the version and the fields, which V2 and V3 keep under data.
 // A V1 field beside data is used when data lacks it.
 func unwrap(root object) (string, object) {
-	data := asObject(root.get("data"))
+	data := asObject(root.get("data", "character"))
 	if data == nil {
 		return "V1", root
 	}
