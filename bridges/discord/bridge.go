@@ -70,7 +70,7 @@ func (b *Bridge) Run(parent context.Context, s bridges.Session) error {
 	c.lanes = newLanes(ctx, stop, s.Report)
 	if c.lanes.persist(c.introduce) {
 		b.running.Store(c)
-		c.lanes.add(0, c.registerCommands)
+		c.lanes.add(commandsLane, c.registerCommands)
 		var tending sync.WaitGroup
 		tending.Go(func() { c.tend(ctx) })
 		stop(c.stayConnected(ctx))
@@ -125,5 +125,8 @@ func (b *Bridge) Room(ctx context.Context, mind, room string) (bridges.Room, err
 		return bridges.Room{}, err
 	}
 	standing, err := v.standing(ctx)
+	if err == nil && !standing.offers(mind) {
+		err = errNoSeat
+	}
 	return v.dmRoom(standing, mind), err
 }

@@ -22,6 +22,8 @@ const (
 	oldestAnswered = 7 * 24 * time.Hour
 	// guildsTimeout is how long DMs wait for a guild that Discord has not described.
 	guildsTimeout = 15 * time.Second
+	// dmPace leaves half of the bot's requests for live talk while DMs are caught up on.
+	dmPace = 50 * time.Millisecond
 )
 
 // epoch is a stretch of time in which the gateway has missed no event.
@@ -98,6 +100,9 @@ func (v *visit) catchUp(ctx context.Context) error {
 		absent = slices.DeleteFunc(absent, func(s seen) bool { return s.ID == m.ID })
 		if !v.at.epoch.missed(v.at.channel.ID, m.ID) {
 			return false, nil
+		}
+		if !v.online.Load() {
+			return false, errNotReady // the room may have closed unseen
 		}
 		if _, known := v.cursor.find(m.ID); known {
 			return true, v.edit(ctx, m, timing{late: true})
@@ -184,7 +189,7 @@ func (v *visit) busyThreads(ctx context.Context) ([]channel, error) {
 		if _, err := v.session.Desk.Load(ctx, cursorKey(spot{room: v.at.room, channel: thread}), &read); err != nil {
 			return nil, err
 		}
-		if _, known := read.find(thread.LastMessage); !known && thread.LastMessage > read.Floor {
+		if !read.passed(thread.LastMessage) {
 			v.change(v.at.guild, func(g *guild) { g.putChannel(thread) })
 			threads = append(threads, thread)
 		}
@@ -231,10 +236,13 @@ func (c *connection) sweep(ctx context.Context) error {
 	records, err := desk.List[roomRecord](ctx, c.session.Desk, desk.Range{Prefix: roomPrefix})
 	for _, item := range records {
 		id := parseID(strings.TrimPrefix(item.ID, roomPrefix))
-		if item.Value.Guild == 0 {
-			c.inChannel(0, id, 0, func(ctx context.Context, v *visit) error { return v.announceDM(ctx) })
-		} else {
+		if item.Value.Guild != 0 {
 			c.leaveIfLost(id, item.Value)
+			continue
+		}
+		c.inChannel(0, id, 0, func(ctx context.Context, v *visit) error { return v.announceDM(ctx) })
+		if err := sleep(ctx, dmPace); err != nil {
+			return err
 		}
 	}
 	return err

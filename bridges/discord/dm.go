@@ -210,7 +210,7 @@ func (v *visit) settle(ctx context.Context, from snowflake, mind string) error {
 	case v.record.mindAt(from) == mind:
 		return nil
 	case v.record.waiting():
-		if err := v.release(ctx, from, mind); err != nil {
+		if err := v.release(ctx, mind); err != nil {
 			return err
 		}
 		v.record.Choices[len(v.record.Choices)-1].Mind = mind
@@ -220,10 +220,11 @@ func (v *visit) settle(ctx context.Context, from snowflake, mind string) error {
 	return v.saveRecord(ctx)
 }
 
-func (v *visit) release(ctx context.Context, until snowflake, mind string) error {
+// release delivers the waiting messages, which the cursor has already passed.
+func (v *visit) release(ctx context.Context, mind string) error {
 	return v.api.history(ctx, v.at.room, v.record.latest().From-1, func(m message) (bool, error) {
-		if command, _ := typedCommand(m.Content); m.ID >= until || command != "" || !m.talk() || m.Author.Bot {
-			return m.ID < until, nil
+		if command, _ := typedCommand(m.Content); !v.cursor.passed(m.ID) || command != "" || !m.talk() || m.Author.Bot {
+			return true, nil
 		}
 		return true, v.deliverMessage(ctx, m, post{sender: personOf(m.Author, nil), text: m.Content}, timing{}, []string{mind})
 	})

@@ -65,7 +65,7 @@ func (c *connection) onReady(e struct{ Guilds []guildData }) {
 		c.guilds[data.ID] = newGuild(data, c.self.Bot)
 	}
 	c.webhooks.forget()
-	c.lanes.add(1, c.sweep)
+	c.lanes.add(sweepLane, c.sweep)
 }
 
 func (c *connection) onGuild(data guildData) {

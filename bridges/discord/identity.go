@@ -2,7 +2,6 @@ package discord
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -51,7 +50,7 @@ func (r *rest) whoAmI(ctx context.Context) (bot user, app application, err error
 func (c *connection) introduce(ctx context.Context) error {
 	bot, app, err := c.api.whoAmI(ctx)
 	if refused(err) {
-		return fmt.Errorf("%w: the token is not a bot's: %w", bridges.ErrFatal, errBadToken)
+		return errBadToken
 	}
 	if err != nil {
 		return err

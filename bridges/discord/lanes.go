@@ -21,6 +21,12 @@ const (
 	longestLane = 10_000
 )
 
+// Lanes for work that belongs to no room.
+const (
+	commandsLane snowflake = iota
+	sweepLane
+)
+
 // job is repeated until it succeeds or Discord refuses it.
 type job func(context.Context) error
 

@@ -57,6 +57,11 @@ func (c *cursor) find(id snowflake) (int, bool) {
 	return slices.BinarySearchFunc(c.Recent, id, func(s seen, id snowflake) int { return cmp.Compare(s.ID, id) })
 }
 
+func (c *cursor) passed(id snowflake) bool {
+	_, recent := c.find(id)
+	return recent || id <= c.Floor
+}
+
 func (c *cursor) add(m message) {
 	if i, found := c.find(m.ID); !found {
 		c.Recent = slices.Insert(c.Recent, i, seen{m.ID, m.revision()})

@@ -89,7 +89,7 @@ func (c *connection) spotIn(g *guild, ch channel, minds []string) spot {
 	at.room, at.granted = room.ID, g.permissions(at.parent, g.bot)
 	at.view = bridges.Room{ID: room.ID.hostID(), Name: "#" + room.Name, Place: g.place(room)}
 	entry, listed := entryFor(c.cfg, g.id, at.parent)
-	if listed && has(at.granted, mayRead) && (!ch.private() || ch.Member != nil) {
+	if listed && at.parent.ID != 0 && has(at.granted, mayRead) && (!ch.private() || ch.Member != nil) {
 		at.view.Minds = only(minds, entry.Minds)
 	}
 	return at
