@@ -238,3 +238,24 @@ func FuzzDecide(f *testing.F) {
 		}
 	})
 }
+
+// BenchmarkDecide times eight Minds and a full history of long lines.
+func BenchmarkDecide(b *testing.B) {
+	const prose = "The tide turns twice a day, and the harbour lights come on when the last boat has passed the point. "
+	r := room(floor.Lively, "Luna", "Orin", "Pip", "Tess", "Captain Marlowe", "Zoë", "Sage", "Seraphina")
+	for i := range r.Minds {
+		r.Minds[i].Interests = strings.Repeat(prose, 3)
+	}
+	s := newStage(r)
+	for i := range floor.Window / 2 {
+		s.say(string(rune('A'+i%10)) + "x| Luna, what about the tide?")
+		s.say("Luna| " + strings.Repeat(prose, 5))
+	}
+	for name, line := range map[string]string{"called": "Ada| Orin, what do you think?", "weighed": "Ada| does anyone know where I can buy a good used bicycle?"} {
+		b.Run(name, func(b *testing.B) {
+			for msg := s.message(line); b.Loop(); {
+				floor.Decide(r, s.History, msg)
+			}
+		})
+	}
+}

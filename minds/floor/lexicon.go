@@ -14,7 +14,8 @@ const (
 	filler                      // may come before a name that is called
 	response                    // opens a reaction to what was just said
 	you                         // the second person
-	pronoun                     // any other subject
+	self                        // the first person
+	pronoun                     // a subject other than the second person
 	auxiliary                   // comes first in a yes-or-no question
 	asking                      // a question word
 	request                     // a verb that opens a request
@@ -43,6 +44,7 @@ var lexicon = sync.OnceValue(func() map[string]class {
 			haha hah hehe heh wow cool nice great good fine awesome perfect np well but because then really yay ugh oops
 			huh damn weird same fair why that thats`,
 		you:       `you your yours u ur youre yourself yourselves`,
+		self:      `i im`,
 		pronoun:   `i we he she it they there this that these those im`,
 		auxiliary: `is are am was were do does did can could will would should shall may might have has had isn aren don doesn didn won wouldn`,
 		asking:    `what whats why how who where when which whose`,
@@ -54,11 +56,11 @@ var lexicon = sync.OnceValue(func() map[string]class {
 		article:  `the a an some any my your our their his her its another every much more`,
 		governs: `to with about of for from at by on in like than as without via ask asked asking tell told telling met meet saw
 			see seen know love hate miss ping call called named think thought said says if whether is was does did has
-			where what because when let`,
-		reports: `is was has had does did doesn didn isn wasn hasn said says told thinks thought knows knew likes liked loves hates wants
+			where what because when let between against around behind prefer`,
+		reports: `is are was were has have had does did doesn didn isn wasn hasn said says told thinks thought knows knew likes liked loves hates wants
 			wanted seems seemed sounds gave made went got keeps mentioned asked just always never really also can could
 			will would should might won wrote needs`,
-		musing: `wonder wondering maybe perhaps hear curious bet`,
+		musing: `wonder wondering maybe perhaps hear curious bet let`,
 		and:    `and or y et und и`,
 		wordName: `will may hope faith grace joy sage echo rose iris ivy lily daisy violet dawn summer autumn winter spring sky rain
 			storm river ember ash amber ruby pearl jade crystal mark bill pat rob sue art max chip dot guy jack frank

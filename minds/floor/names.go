@@ -127,7 +127,7 @@ func (s *scene) nearMiss(uses []use) []use {
 	if i >= len(t.words) || t.words[i].class != 0 || t.words[i].unspaced || len(uses) > 0 && uses[0].first <= i {
 		return uses
 	}
-	if t.words[i].after&(pause|colon|stop) == 0 && !t.is(i-1, greeting) && !t.opensQuestion(i+1) && len(t.at(i)) < 6 {
+	if t.words[i].after&(pause|colon|stop) == 0 && !t.is(i-1, greeting) && !t.speaksTo(i+1) && len(t.at(i)) < 6 {
 		return uses
 	}
 	for j := range s.people {

@@ -63,6 +63,16 @@ func TestNames(t *testing.T) {
 		see https://example.org/luna and luna.py in /home/luna => -
 		run ` + "`luna --help`" + ` first => -
 		> Luna, hello => -
+		Luna and Orin are funny => -
+		I agree with Luna, Orin => Orin
+		I named my cat Luna => -
+		Luna makes me laugh => -
+		Luna is so funny, right? => -
+		Luna Lovegood is my favourite => -
+		Orion, the hunter, is bright => -
+		Luna-can you help => Luna
+		*waves at Luna* => Luna
+		let's ask Luna => Luna
 		Ori, hello => Orin
 		hey old man, hello => Orin
 		Lnua, are you there? => Luna

@@ -1,8 +1,8 @@
 package floor
 
 import (
-	"cmp"
 	"hash/fnv"
+	"math/bits"
 	"slices"
 	"time"
 )
@@ -14,8 +14,10 @@ const (
 	// joins in again. Both double each time that nobody takes it up.
 	restLines = 4
 	restTime  = 10 * time.Minute
-	// eager is the appeal, out of 100, at which a Mind joins in.
+	// eager is the appeal at which a Mind joins in.
 	eager = 60
+	// spokenOfAppeal is added for a Mind whose name comes up.
+	spokenOfAppeal = 60
 )
 
 // toSeveral reports whether the message speaks to a group, and to how many at most.
@@ -74,7 +76,7 @@ func (s *scene) volunteer() (Decision, bool) {
 		return Decision{}, false
 	}
 	for _, p := range s.byAppeal() {
-		if s.appeal(p.mind) >= eager && s.rested(p) {
+		if p.appeal >= eager && s.rested(p) {
 			d := spokenTo("open talk that suits them", p)
 			d.Verdict.Drawn = true
 			return d, true
@@ -86,23 +88,21 @@ func (s *scene) volunteer() (Decision, bool) {
 // byAppeal lists the Minds, from the one that the message suits best.
 func (s *scene) byAppeal() []*person {
 	minds := s.minds()
-	appeal := make(map[*person]int, len(minds))
 	for _, p := range minds {
-		appeal[p] = s.appeal(p.mind)
+		p.appeal = s.appeal(p.mind)
 		if slices.ContainsFunc(s.uses, func(u use) bool { return u.who == p }) {
-			appeal[p] += 100
+			p.appeal += spokenOfAppeal
 		}
 	}
-	slices.SortStableFunc(minds, func(a, b *person) int { return cmp.Compare(appeal[b], appeal[a]) })
+	slices.SortStableFunc(minds, func(a, b *person) int { return b.appeal - a.appeal })
 	return minds
 }
 
 // appeal is how much the message draws a Mind: its interests most, then its
 // temper, with a little variety so that equals take turns.
 func (s *scene) appeal(m *Mind) int {
-	interests := readText(m.Interests)
 	points := int(m.Extraversion * 40)
-	if shared := overlap(s.text.stems(maxStems), interests.stems(textEdge)); shared > 0 {
+	if shared := bits.OnesCount64(echoes(s.stems, m.Interests)); shared > 0 {
 		points += 40 + 10*min(shared, 3)
 	}
 	if s.text.asks || s.text.is(0, greeting) {

@@ -10,6 +10,8 @@ const (
 	lull = 30 * time.Minute
 	// burst is the longest pause between the fragments of one thought.
 	burst = 20 * time.Second
+	// splitBytes is the least length of a message that a network may have cut from a longer reply.
+	splitBytes = 1000
 )
 
 // partner infers whom a message that calls nobody is for.
@@ -37,6 +39,9 @@ func (s *scene) plainTurn() (Decision, bool) {
 			d.Verdict.Called, d.Verdict.Drawn = last.Verdict.Called, last.Verdict.Drawn
 			return d, true
 		}
+	}
+	if s.own == 1 && continues(s.line(1).Message, s.msg) && len(s.line(1).Text) >= splitBytes {
+		return spokenTo("the rest of a long reply", s.audienceOf(s.line(1))...), true
 	}
 	if p := s.awaitingAnswer(); p != nil {
 		return spokenTo("answers them", p), true

@@ -34,6 +34,9 @@ func (t *text) listed(a, b use) bool {
 		joiner := t.at(a.last + 1)
 		return t.is(a.last+1, and) || joiner == "と" || joiner == "和"
 	}
+	if t.is(a.first-1, governs) && t.words[b.last].after&stop != 0 {
+		return false // "I agree with Luna, Orin"
+	}
 	subject := t.words[b.last].after&breaks == 0 && !t.is(b.last+1, and) && !t.opensQuestion(b.last+1) && !t.is(b.last+1, you|request|asking)
 	return b.first == a.last+1 && (!subject || t.words[a.last].after&pause == 0)
 }
@@ -82,6 +85,8 @@ func (t *text) roleOf(first, last int) role {
 		return spokenOf
 	case after&stop != 0 && (t.has(you) || t.is(0, response|courtesy|request)) && !t.is(first-1, and):
 		return calling
+	case before&breaks == 0 && t.is(first-2, article) && t.words[first-1].before&breaks == 0:
+		return spokenOf
 	}
 	return unclear
 }
@@ -106,6 +111,8 @@ func (t *text) roleOfOpener(last int, greeted bool) role {
 		return calling
 	case t.is(last+1, and), t.reportsOf(last + 1):
 		return spokenOf
+	case !greeted && t.words[last+1].capital && t.nameLike(last+1) && t.reportsOf(last+2):
+		return notAName // the first name of someone else
 	case greeted, t.is(last+1, ^class(0)), next == "你" || next == "您":
 		return calling
 	}
@@ -149,7 +156,8 @@ func (t *text) greeted(i int) bool {
 
 // embedded reports whether the words are only part of a path, address or longer word.
 func (t *text) embedded(first, last int) bool {
-	if t.words[first].before&joint != 0 || t.words[last].after&joint != 0 && t.particle(last, callingParticles) == last && !isHonorific(t.at(last+1)) {
+	goesOn := t.particle(last, callingParticles) > last || isHonorific(t.at(last+1)) || t.opensQuestion(last+1)
+	if t.words[first].before&joint != 0 || t.words[last].after&joint != 0 && !goesOn {
 		return true
 	}
 	return t.words[first].before == 0 && isKatakana(t.at(first-1)) && isKatakana(t.at(first)) ||

@@ -27,6 +27,7 @@ type person struct {
 	called   int    // the latest line in which either called the other
 	lines    int    // how many lines have passed between the two
 	echoes   uint64 // a bit for each of the message's stems that they have used lately
+	appeal   int    // set by byAppeal
 }
 
 // scene is one message in its setting, as seen from its sender.
@@ -35,6 +36,7 @@ type scene struct {
 	history []Line
 	msg     Message
 	text    text
+	stems   []string
 	// people are the Minds in order of id, then other speakers from the latest.
 	// The sender is not among them.
 	people []person
@@ -61,6 +63,7 @@ func newScene(room Room, history []Line, msg Message) *scene {
 	}
 	s.meet(s.repliedTo())
 	s.text = readText(msg.Text)
+	s.stems = s.text.stems()
 	s.uses = s.findNames()
 	return s
 }

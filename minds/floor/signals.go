@@ -3,7 +3,6 @@ package floor
 import (
 	"math/bits"
 	"slices"
-	"strings"
 	"time"
 )
 
@@ -95,7 +94,7 @@ func (s *scene) signalsForNobody() Signals {
 	set.note(saysYou, t.has(you))
 	set.note(longQuestion, t.asks && len(t.words) > 6)
 	set.note(long, len(t.words) > 15)
-	set.note(asksForSelf, t.asks && !t.has(you) && strings.Contains(" "+strings.ToLower(s.msg.Text), " i "))
+	set.note(asksForSelf, t.asks && !t.has(you) && t.has(self))
 	set.note(newcomer, !s.within(s.own, 10*time.Minute))
 	set.note(newcomerAsks, set.has(newcomer) && t.asks)
 	if !set.has(newcomer) {

@@ -108,11 +108,12 @@ func (s *scene) invited(otherwise Decision) (Decision, bool) {
 			continue
 		}
 		recounted := t.is(u.last+1, reports) && !t.is(u.last+1, auxiliary) && !strings.HasSuffix(t.at(u.last+1), "s") || t.at(u.first-1) == "did"
-		wanted := (t.asks || t.has(musing)) && !t.has(you|anyone) && !recounted && u.role != possessed
+		wanted := (t.asks || t.has(musing)) && !t.has(you|anyone) && !recounted && u.role != possessed && !t.opensClause(u.first)
+		acted := strings.HasPrefix(s.msg.Text, "*") && !strings.HasPrefix(s.msg.Text, "**") && u.role != possessed // "*waves at Luna*"
 		switch {
 		case t.words[u.first].before&at != 0 && u.role != possessed,
 			u.role == unclear && (t.opensClause(u.first) || s.msg.Sender.Human() && !engaged || s.alone() && !t.has(you)),
-			s.msg.Sender.Human() && wanted:
+			s.msg.Sender.Human() && (wanted || acted):
 			invited = append(invited, u.who)
 		}
 	}

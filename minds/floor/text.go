@@ -197,30 +197,3 @@ func (t *text) opensQuestion(i int) bool {
 	return t.is(i, asking) && (t.is(i+1, auxiliary) || t.is(i+2, auxiliary) && !t.is(i+1, pronoun|you) || t.at(i+1) == "s") ||
 		t.is(i, auxiliary) && t.is(i+1, pronoun|you|anyone) || t.is(i, anyone)
 }
-
-// stems lists up to limit words that carry the topic, cut short so that inflections match.
-func (t *text) stems(limit int) []string {
-	var stems []string
-	for i, w := range t.words {
-		stem := t.at(i)
-		switch {
-		case len(stems) == limit:
-			return stems
-		case w.unspaced && w.after == 0 && i+1 < len(t.words):
-			stems = append(stems, t.letters[w.start:t.words[i+1].end])
-		case !w.unspaced && w.class&^wordName == 0 && len(stem) >= 3:
-			stems = append(stems, shorten(strings.TrimSuffix(stem, "s"), 6))
-		}
-	}
-	return stems
-}
-
-func shorten(s string, runes int) string {
-	for i := range s {
-		if runes == 0 {
-			return s[:i]
-		}
-		runes--
-	}
-	return s
-}
