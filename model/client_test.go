@@ -150,6 +150,20 @@ func TestARequestThatAloneFailsIsRejected(t *testing.T) {
 	}
 }
 
+func TestAFaultyToolLosesNoMessage(t *testing.T) {
+	client := clientOf(t, func(_ context.Context, req Request) (Response, error) {
+		if len(req.Tools) > 0 {
+			return Response{}, &Failure{Fault: Refused}
+		}
+		return said("hello")
+	})
+	req := ask("hi")
+	req.Tools = []Tool{{Name: "faulty"}}
+	if resp, err := client.Complete(t.Context(), req); err != nil || resp.Text != "hello" {
+		t.Errorf("got %+v, %v", resp, err)
+	}
+}
+
 func TestAFlakyServerLosesNoMessage(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		random := rand.New(rand.NewPCG(1, 2))

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"time"
 )
 
@@ -57,8 +58,7 @@ func (c *call) blame(ctx context.Context, req Request, failure *Failure) (Respon
 			return Response{}, c.breaker.open(failure)
 		}
 		if checks >= needed {
-			cause := failure.Cause + " for this request, while it answers others"
-			return Response{}, &Failure{Fault: Declined, Cause: cause, Detail: failure.Detail}
+			return c.reject(ctx, req, failure)
 		}
 		_, pass := c.breaker.present()
 		brief, cancel := context.WithTimeout(ctx, canaryTimeout)
@@ -78,6 +78,20 @@ func (c *call) blame(ctx context.Context, req Request, failure *Failure) (Respon
 			c.breaker.failed(pass, failure)
 		}
 	}
+}
+
+// reject first tries without tools, since one faulty definition would set every message aside.
+func (c *call) reject(ctx context.Context, req Request, failure *Failure) (Response, error) {
+	if len(req.Tools) > 0 && failure.Fault != TimedOut {
+		req.Tools = nil
+		_, pass := c.breaker.present()
+		if resp, again, err := c.attempt(ctx, req, pass); again == nil {
+			slog.Warn("the model fails with these tools, so it was asked without them", "model", c.breaker.name, "cause", failure.Cause)
+			return resp, err
+		}
+	}
+	cause := failure.Cause + " for this request, while it answers others"
+	return Response{}, &Failure{Fault: Declined, Cause: cause, Detail: failure.Detail}
 }
 
 // attempt calls the provider once. The Failure is set if err is ErrUnavailable.
