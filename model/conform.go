@@ -115,7 +115,7 @@ func clamp(number float64, s *jsonschema.Schema) float64 {
 		high = *s.Maximum
 	}
 	if s.Type == "integer" {
-		number = math.Round(number) + 0 // adding zero turns -0 into 0
+		number = math.Round(number)
 	}
 	return min(max(number, low), high)
 }

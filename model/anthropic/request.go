@@ -19,7 +19,7 @@ type object = map[string]any
 // params builds a request. Schemas and content go in as extra fields: the SDK's
 // types would sort a schema's properties, and encode a prompt once for each level of nesting.
 func (c *Chat) params(d *dialect, req model.Request) sdk.MessageNewParams {
-	params := sdk.MessageNewParams{Model: sdk.Model(c.settings.Model), MaxTokens: int64(req.MaxTokens)}
+	params := sdk.MessageNewParams{Model: c.settings.Model, MaxTokens: int64(req.MaxTokens)}
 	extra, output := object{"messages": c.messages(req.Messages)}, object{}
 	budget := max(leastThinkingBudget, wire.Headroom(c.settings.Context))
 	switch {

@@ -195,7 +195,7 @@ func FuzzAnswer(f *testing.F) {
 	f.Add(`{"choices":[{"delta":{"content":[{"type":"text","text":"a"}],"tool_calls":[{"index":0,"function":{"arguments":"{"}}]}}]}`)
 	f.Fuzz(func(t *testing.T, event string) {
 		got := answer{req: model.Request{Tools: []model.Tool{{Name: "search"}}}}
-		if got.add([]byte(event)) != nil || got.add([]byte(event)) != nil {
+		if errors.Join(got.add([]byte(event)), got.add([]byte(event))) != nil {
 			return
 		}
 		if _, err := got.response("m"); err != nil && !errors.Is(err, model.ErrRejected) {
