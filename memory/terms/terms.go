@@ -1,0 +1,151 @@
+// Package terms turns text into the terms that keyword search compares.
+//
+// Stores keep terms, so a change to what Of returns needs a new store format.
+package terms
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/blevesearch/snowballstem"
+	"github.com/blevesearch/snowballstem/english"
+	"github.com/blevesearch/snowballstem/russian"
+	"golang.org/x/text/unicode/norm"
+)
+
+// maxWord is the length in bytes past which a word is a hash or a blob, and is not stemmed.
+const maxWord = 48
+
+// Of returns the terms of text in order, repeats included. English and Russian
+// words are stemmed and their stop words dropped. Scripts written without
+// spaces yield pairs of characters.
+func Of(text string) []string {
+	words := Words(text)
+	found := make([]string, 0, len(words))
+	for _, word := range words {
+		first, _ := utf8.DecodeRuneInString(word)
+		switch {
+		case unspaced(first):
+			found = appendPairs(found, word)
+		case !stopWords()[word]:
+			found = append(found, stem(word, first))
+		}
+	}
+	return found
+}
+
+// Words splits text into words in lower case, without accents or the endings
+// that follow an apostrophe. A run of an unspaced script is one word.
+func Words(text string) []string {
+	text = strings.ToLower(norm.NFKC.String(text))
+	words := make([]string, 0, len(text)/5+1)
+	start, inUnspaced := -1, false
+	end := func(at int) {
+		if start >= 0 {
+			words = appendWord(words, text[start:at])
+		}
+		start = -1
+	}
+	for i, r := range text {
+		switch {
+		case unicode.IsLetter(r) || unicode.IsDigit(r):
+			if unspaced(r) != inUnspaced {
+				end(i)
+			}
+			if start < 0 {
+				start, inUnspaced = i, unspaced(r)
+			}
+		case isApostrophe(r) && !inUnspaced:
+		case r >= utf8.RuneSelf && unicode.IsMark(r) && !unicode.Is(unicode.Variation_Selector, r):
+		default:
+			end(i)
+		}
+	}
+	end(len(text))
+	return words
+}
+
+func isApostrophe(r rune) bool { return r == '\'' || r == '’' }
+
+// appendWord drops English clitics ("Ada's", "don't") and splits at other apostrophes ("l'école").
+func appendWord(words []string, word string) []string {
+	if !strings.ContainsAny(word, "'’") {
+		return append(words, unaccent(word))
+	}
+	for i, part := range strings.FieldsFunc(word, isApostrophe) {
+		switch {
+		case i > 0 && part == "t":
+			words[len(words)-1] = "not"
+		case i == 0 || !clitics()[part]:
+			words = append(words, unaccent(part))
+		}
+	}
+	return words
+}
+
+// plainLetters are the letters that Unicode does not decompose.
+var plainLetters = map[rune]string{'ß': "ss", 'æ': "ae", 'œ': "oe", 'ø': "o", 'ł': "l", 'đ': "d", 'ð': "d", 'þ': "th", 'ı': "i", 'ς': "σ"}
+
+// unaccent leaves alone the scripts whose marks tell letters apart.
+func unaccent(word string) string {
+	if utf8.RuneCountInString(word) == len(word) {
+		return word
+	}
+	first, _ := utf8.DecodeRuneInString(word)
+	if unicode.Is(unicode.Cyrillic, first) {
+		return strings.ReplaceAll(strings.ReplaceAll(word, "ё", "е"), "\u0301", "")
+	}
+	if !unicode.In(first, unicode.Latin, unicode.Greek, unicode.Arabic, unicode.Hebrew, unicode.Digit) {
+		return word
+	}
+	var plain strings.Builder
+	for _, r := range norm.NFD.String(word) {
+		if letters, ok := plainLetters[r]; ok {
+			plain.WriteString(letters)
+		} else if !unicode.Is(unicode.Mn, r) {
+			plain.WriteRune(r)
+		}
+	}
+	return plain.String()
+}
+
+func stem(word string, first rune) string {
+	if len(word) > maxWord {
+		return strings.ToValidUTF8(word[:maxWord], "")
+	}
+	if base, ok := irregular()[word]; ok {
+		word = base
+	}
+	env := snowballstem.NewEnv(word)
+	switch {
+	case 'a' <= first && first <= 'z':
+		english.Stem(env)
+	case unicode.Is(unicode.Cyrillic, first):
+		russian.Stem(env)
+	}
+	return env.Current()
+}
+
+// unspaced includes Korean, whose particles are joined to their nouns.
+func unspaced(r rune) bool {
+	return r >= 0xe00 && (r == 'ー' || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana,
+		unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar))
+}
+
+// appendPairs adds each pair of neighbouring characters, and each character that can be a word alone.
+func appendPairs(found []string, run string) []string {
+	previous := -1
+	for i, r := range run {
+		end := i + utf8.RuneLen(r)
+		alone := unicode.Is(unicode.Han, r) || i == 0 && unicode.Is(unicode.Hangul, r)
+		if alone && !stopWords()[run[i:end]] {
+			found = append(found, run[i:end])
+		}
+		if previous >= 0 && !stopWords()[run[previous:end]] {
+			found = append(found, run[previous:end])
+		}
+		previous = i
+	}
+	return found
+}
