@@ -48,6 +48,10 @@ func checkShape(tokens token.Tokens) *FileError {
 			s.brackets = max(0, s.brackets-1)
 		case token.SequenceEntryType, token.MappingKeyType:
 			s.start(t, 0)
+		case token.CommentType:
+			if takenForComment(t) {
+				return mistakeAt(t.Position.Line, "YAML reads this value as a comment; put quotes around it")
+			}
 		case token.MappingValueType:
 			if t.Prev != nil && len(t.Prev.Value) > maxKeyLength {
 				return mistakeAt(t.Position.Line, "a key is longer than %d bytes (%s)", maxKeyLength, quoteHint)
@@ -64,6 +68,14 @@ func checkShape(tokens token.Tokens) *FileError {
 		}
 	}
 	return nil
+}
+
+// takenForComment spots an unquoted room address, as in "- #lobby:example.org".
+func takenForComment(t *token.Token) bool {
+	before := t.PreviousType()
+	word, _, _ := strings.Cut(t.Value, " ")
+	return (before == token.SequenceEntryType || before == token.MappingValueType) && t.Prev.Position.Line == t.Position.Line &&
+		strings.Contains(strings.Trim(word, ":\n"), ":")
 }
 
 // start takes the first token of a list item or of a key.

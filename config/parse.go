@@ -95,6 +95,11 @@ func syntaxMistake(err error, text string) *FileError {
 	if line >= 1 && line <= len(lines) && strings.HasPrefix(strings.TrimLeft(lines[line-1], " "), "\t") {
 		return mistakeAt(line, "this line is indented with a tab; YAML needs spaces")
 	}
+	for near := min(line, len(lines)); near >= max(1, line-1); near-- {
+		if strings.Contains(lines[near-1], "\u00a0") {
+			return mistakeAt(near, "this line has a no-break space, as text copied from a web page does; YAML needs a plain one")
+		}
+	}
 	message, _, _ := strings.Cut(syntax.GetMessage(), `"`)
 	return mistakeAt(line, "%s (check the indentation; %s)", strings.TrimSpace(message), quoteHint)
 }

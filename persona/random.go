@@ -1,6 +1,7 @@
 package persona
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -95,6 +96,9 @@ func (p *Persona) pin(pin string) error {
 	}
 	before := *p
 	if err := config.Decode(pin, value, p); err != nil {
+		if mistake := new(config.FileError); errors.As(err, &mistake) {
+			mistake.Line = 0
+		}
 		return err
 	}
 	if strings.Contains(path, ".") {

@@ -20,6 +20,9 @@ import (
 func (p *Persona) Steady(user string, budget int) string {
 	paragraphs := p.paragraphs()
 	for i, paragraph := range paragraphs {
+		if budget > 0 && len(paragraph)/16 > budget { // far past what can fit, so not worth expanding
+			paragraph = shorten(paragraph, 4*budget)
+		}
 		paragraphs[i] = p.expand(paragraph, user)
 	}
 	text := join("\n\n", paragraphs...)

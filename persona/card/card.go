@@ -30,13 +30,18 @@ const (
 // sourceName is the card as it came, kept beside persona.yaml so that an export loses nothing.
 const sourceName = "card.json"
 
+// Report says what became of a card.
+type Report struct {
+	Format string   `json:"format"`           // in words, such as "V3 card (PNG)"
+	Kept   []string `json:"kept"`             // what reaches the persona
+	Unused []string `json:"unused,omitempty"` // fields that reach no prompt
+	Notes  []string `json:"notes,omitempty"`  // what was changed or dropped
+}
+
 // Card is a file that has been read and can be saved.
 type Card struct {
-	Format  string // in words, such as "V3 card (PNG)"
+	Report
 	Persona *persona.Persona
-	// Kept, Unused and Notes are the report: what reaches the persona, what only
-	// an export will carry, and what was changed or dropped.
-	Kept, Unused, Notes []string
 
 	file     string
 	loreOnly bool
