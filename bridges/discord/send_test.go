@@ -117,6 +117,8 @@ func TestFindTellsWhetherAFailedSendWasPosted(t *testing.T) {
 	r := newRig(t)
 	dm := r.OpenDM(r.ada, r.bot)
 	r.start()
+	r.post("luna", r.general, "first")
+	token := r.Webhooks(r.general)[0].Token
 	for name, c := range map[string]*fake.Channel{"webhook": r.general, "bot": dm} {
 		for _, status := range []int{fake.Drop, http.StatusBadGateway} {
 			for _, posted := range []bool{false, true} {
@@ -132,7 +134,7 @@ func TestFindTellsWhetherAFailedSendWasPosted(t *testing.T) {
 				})
 				_, err := r.bridge.Send(t.Context(), p)
 				r.Inject(nil)
-				if err == nil || errors.Is(err, bridges.ErrUndeliverable) || strings.Contains(err.Error(), r.Webhooks(r.general)[0].Token) && c == r.general {
+				if err == nil || errors.Is(err, bridges.ErrUndeliverable) || strings.Contains(err.Error(), token) {
 					t.Errorf("%s: %v", name, err)
 				}
 				found, err := r.bridge.Find(t.Context(), p)
