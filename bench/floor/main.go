@@ -4,6 +4,7 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
 	"flag"
 	"fmt"
@@ -89,12 +90,10 @@ func load(path string) (chatLog, error) {
 	for _, name := range labels.Minds {
 		l.room.Minds = append(l.room.Minds, floor.Mind{ID: name, Name: name})
 	}
-	file, err := os.Open(path)
-	if err != nil {
+	if data, err = os.ReadFile(path); err != nil {
 		return chatLog{}, err
 	}
-	defer file.Close()
-	for line, err := range history.Read(path, file) {
+	for line, err := range history.ReadAll(path, bytes.NewReader(data)) {
 		if err != nil {
 			return chatLog{}, err
 		}

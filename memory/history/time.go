@@ -64,9 +64,9 @@ func parseSpelling(s string) (time.Time, error) {
 	if err != nil {
 		return day, err
 	}
-	number := func(digits string) time.Duration {
+	number := func(digits string) int {
 		n, _ := strconv.Atoi(digits) // an absent part is zero
-		return time.Duration(n)
+		return n
 	}
 	hour, minute, second := number(m[2]), number(m[3]), number(m[4])
 	if hour > 23 || minute > 59 || second > 60 || m[6] != "" && hour > 12 {
@@ -78,8 +78,8 @@ func parseSpelling(s string) (time.Time, error) {
 	case "P":
 		hour = hour%12 + 12
 	}
-	offset := number(m[7]+m[8])*time.Hour + number(m[7]+m[9])*time.Minute
-	return day.Add(hour*time.Hour + minute*time.Minute + second*time.Second + number((m[5] + "000000000")[:9]) - offset), nil
+	zone := time.FixedZone("", number(m[7]+m[8])*3600+number(m[7]+m[9])*60)
+	return time.Date(day.Year(), day.Month(), day.Day(), hour, minute, second, number((m[5] + "000000000")[:9]), zone), nil
 }
 
 func parseDate(written string) (time.Time, error) {

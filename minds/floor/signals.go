@@ -80,9 +80,8 @@ func (s *scene) options() []Option {
 }
 
 // leftBehind reports whether p is a Mind that has been quiet since a person called someone else.
-// In a crowd, people keep up several exchanges at once, so it is left to the weights.
 func (s *scene) leftBehind(p *person) bool {
-	return p.mind != nil && s.msg.Sender.Human() && s.ownCall < p.spoke && s.ownCall < p.heard && s.within(s.ownCall, lull) && s.fewVoices()
+	return p.mind != nil && s.msg.Sender.Human() && s.ownCall < p.spoke && s.ownCall < p.heard && s.within(s.ownCall, lull)
 }
 
 func (s *scene) signalsForNobody() Signals {
