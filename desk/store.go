@@ -44,7 +44,8 @@ type Store interface {
 	Logs(ctx context.Context, space string) (map[string]int, error)
 	// Snapshot returns everything in a space as it was at one moment.
 	Snapshot(ctx context.Context, space string) (Snapshot, error)
-	// Commit applies all of c durably or none of it.
+	// Commit applies all of c durably or none of it. After an error other than
+	// ErrConflict or ErrFenced it may be either, as a reply can be lost.
 	Commit(ctx context.Context, space string, c Commit) error
 	// Spaces lists, sorted, every space that has been committed to.
 	Spaces(ctx context.Context) ([]string, error)
