@@ -52,6 +52,7 @@ type connection struct {
 	online  atomic.Bool
 
 	lanes        *lanes
+	lastRoster   atomic.Pointer[roster]
 	peers        peerCache
 	webhooks     webhookCache
 	interactions sync.Map // *interaction by its id

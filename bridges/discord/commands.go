@@ -28,10 +28,10 @@ var commands = []command{
 	{"memories", "See what is remembered about you", "A Mind or a topic"},
 	{"forget", "Erase a memory, a topic, or everything about you", "What to forget"},
 	{"share", "Let notes from your DMs be used in this community", "A note, or all"},
-	{"optout", "Have nothing of yours stored", "An option, as shown by /help"},
+	{"optout", "Have nothing of yours stored", "Not needed"},
 	{"link", "Join your Discord and Matrix identities", "The code from your other account"},
-	{"reset", "Start this DM afresh, keeping long-term memory", "An option, as shown by /help"},
-	{"help", "List the commands", "A command"},
+	{"reset", "Start this DM afresh, keeping long-term memory", "Not needed"},
+	{"help", "List the commands", "Not needed"},
 	{chooseCommand, "Choose which Mind you are talking with in this DM", "The Mind's name"},
 }
 

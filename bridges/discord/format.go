@@ -16,7 +16,6 @@ const (
 	messageLimit = 2000
 	// headRoom is kept free in each part for a label, a notice's mark or a quote link.
 	headRoom        = 160
-	longestLabel    = 32
 	mostPingsAtOnce = 100
 
 	// noticeMark opens the host's own words, so that any connection can tell them in history.
@@ -60,17 +59,6 @@ func truncate(text string, runes int) string {
 	return string(all[:min(runes, len(all))])
 }
 
-// label opens a Mind's message from a shared bot. It is all that tells the
-// Minds apart there, so namesakes show their ids as well.
-func (c *connection) label(p bridges.Profile) string {
-	name := truncate(p.Name, longestLabel)
-	namesake := func(o bridges.Profile) bool { return o.Mind != p.Mind && truncate(o.Name, longestLabel) == name }
-	if slices.ContainsFunc(c.session.Profiles(), namesake) {
-		name += " (" + truncate(p.Mind, longestLabel) + ")"
-	}
-	return "**" + escape(bridges.Defuse(name)) + ":**"
-}
-
 func marked(mark, text string) string {
 	if opensBlock.MatchString(text) {
 		return mark + "\n" + text
@@ -84,7 +72,7 @@ func (c *connection) botText(p bridges.Part) string {
 	case p.Reply.Notice:
 		return marked(noticeMark, p.Text)
 	case c.self.Solo == "":
-		return marked(c.label(c.profile(p.Reply.Mind)), p.Text)
+		return marked(c.roster().labels[p.Reply.Mind], p.Text)
 	case strings.HasPrefix(p.Text, noticeMark):
 		return "\u200b" + p.Text
 	}

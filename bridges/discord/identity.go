@@ -189,9 +189,9 @@ func (c *connection) attribute(ctx context.Context, m message) (post, error) {
 	if p.Solo != "" {
 		return post{sender: c.mindPerson(p.Solo), text: m.Content}, nil
 	}
-	for _, profile := range c.session.Profiles() {
-		if text, named := strings.CutPrefix(m.Content, c.label(profile)); named {
-			return post{sender: c.mindPerson(profile.Mind), text: strings.TrimSpace(text)}, nil
+	for mind, label := range c.roster().labels {
+		if text, named := strings.CutPrefix(m.Content, label); named {
+			return post{sender: c.mindPerson(mind), text: strings.TrimSpace(text)}, nil
 		}
 	}
 	return plain, nil

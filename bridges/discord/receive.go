@@ -129,6 +129,9 @@ func (v *visit) deliver(ctx context.Context, d bridges.Delivery, when timing, to
 	if err != nil {
 		return err
 	}
+	if d.Handle != "" {
+		d.Room.Minds = to // other bots' Minds never see this bot's slash command, so none can answer for the room
+	}
 	d.Connection, d.Thread, d.Late, d.ContextOnly = v.cfg.Name, v.at.thread(), when.late, when.contextOnly
 	return v.session.Deliver(ctx, d, to...)
 }

@@ -110,6 +110,8 @@ func TestConnectionsRecogniseEachOthersMinds(t *testing.T) {
 	r.Say(r.general, r.ada, fmt.Sprintf("<@%s> <@%s>", vexBot.ID, r.bot.ID))
 	equal(t, via("vex", "@Vex @Luna").Mentions, via("discord", "@Vex @Luna").Mentions)
 	equal(t, len(r.texts(bridges.Message)), 6)
+	r.command(r.general, "help", "")
+	equal(t, r.heard("!help").Room.Minds, both)
 }
 
 func TestEditsDeletionsAndReactions(t *testing.T) {

@@ -53,30 +53,6 @@ func entryFor(cfg config.Discord, guild snowflake, ch channel) (config.DiscordRo
 	return config.DiscordRoom{}, false
 }
 
-// minds lists this connection's Minds, sorted.
-func (c *connection) minds() []string {
-	var minds []string
-	for _, p := range c.session.Profiles() {
-		minds = append(minds, p.Mind)
-	}
-	slices.Sort(minds)
-	return only(minds, c.cfg.Minds)
-}
-
-// only narrows minds to those that a setting lists, if it lists any.
-func only(minds, listed []string) []string {
-	return slices.DeleteFunc(slices.Clone(minds), func(mind string) bool { return len(listed) > 0 && !slices.Contains(listed, mind) })
-}
-
-func (c *connection) profile(mind string) bridges.Profile {
-	for _, p := range c.session.Profiles() {
-		if p.Mind == mind {
-			return p
-		}
-	}
-	return bridges.Profile{Mind: mind, Name: mind}
-}
-
 // spotIn describes a guild's channel, in which some of minds may sit. The caller holds mu.
 func (c *connection) spotIn(g *guild, ch channel, minds []string) spot {
 	at := spot{guild: g.id, channel: ch, parent: ch, epoch: g.epoch, time: time.Now()}
