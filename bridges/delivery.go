@@ -1,6 +1,7 @@
 package bridges
 
 import (
+	"strings"
 	"time"
 
 	"minds/audience"
@@ -20,6 +21,9 @@ type Person struct {
 
 // MindID is the Person.ID of a Mind of this host.
 func MindID(mind string) string { return "mind:" + mind }
+
+// IsMindID reports whether a Person.ID came from MindID.
+func IsMindID(id string) bool { return strings.HasPrefix(id, MindID("")) }
 
 // Human reports whether p is neither a Mind nor another bot.
 func (p Person) Human() bool { return p.Mind == "" && !p.Bot }

@@ -70,6 +70,8 @@ type Record struct {
 	// Trust is from 0 to 1: how far its source may shape what lasts.
 	Trust  float64 `json:"trust,omitempty"`
 	Pinned bool    `json:"pinned,omitempty"`
+	// SharedBy is the person who had this note copied out of their DM.
+	SharedBy string `json:"shared_by,omitempty"`
 	// Recalled is when it was last in a prompt or repeated, or zero.
 	Recalled time.Time `json:"recalled,omitzero"`
 	// Ended is when it was superseded or retired.

@@ -1,0 +1,125 @@
+package memory
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"minds/desk"
+)
+
+const (
+	indexLease = "index"
+	// indexLeaseTerm bounds how long a dead process holds up a Mind's index.
+	indexLeaseTerm = 9 * time.Second
+	changesPerStep = 64
+)
+
+// Indexer carries changes from Minds' desks to the Store, in order. Any process
+// may run it: a lease lets one at a time write a Mind's records.
+type Indexer struct {
+	Memory *Memory
+	Desk   desk.Store
+	// Erase, if set, takes forgotten text out of the desk's other documents,
+	// in the commit that records the tombstones.
+	Erase func(ctx context.Context, space desk.Space, tx *desk.Tx, gone Gone) error
+
+	writing, embedding queues
+}
+
+// queues lets this process's callers take turns at each Mind.
+type queues struct{ slots sync.Map }
+
+func (q *queues) enter(ctx context.Context, mind string) (leave func(), err error) {
+	stored, _ := q.slots.LoadOrStore(mind, make(chan struct{}, 1))
+	slot := stored.(chan struct{})
+	select {
+	case slot <- struct{}{}:
+		return func() { <-slot }, nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+// Hold runs work while nothing else writes the Mind's records. The space given
+// to it is fenced by that right, and its context ends if the right is lost.
+func (x *Indexer) Hold(ctx context.Context, mind string, work func(context.Context, desk.Space) error) error {
+	leave, err := x.writing.enter(ctx, mind)
+	if err != nil {
+		return err
+	}
+	defer leave()
+	space := desk.Space{Store: x.Desk, Name: desk.MindSpace(mind)}
+	for {
+		err := space.Hold(ctx, indexLease, rand.Text(), indexLeaseTerm, work)
+		if !errors.Is(err, desk.ErrHeld) {
+			return err
+		}
+		select {
+		case <-time.After(20 * time.Millisecond):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+// Flush returns once every change committed before the call is in the Store.
+func (x *Indexer) Flush(ctx context.Context, mind string) error {
+	waiting, err := x.Desk.Read(ctx, desk.MindSpace(mind), ChangeLog, "", 1)
+	if err != nil || len(waiting) == 0 {
+		return err
+	}
+	return x.Hold(ctx, mind, func(ctx context.Context, space desk.Space) error {
+		for more := true; more; {
+			changes, err := desk.Read[Change](ctx, space, ChangeLog, "", changesPerStep)
+			if err != nil {
+				return err
+			}
+			if more, err = x.step(ctx, mind, space, changes); err != nil {
+				return fmt.Errorf("index memories: %w", err)
+			}
+		}
+		return nil
+	})
+}
+
+// step applies changes in one write, as far as the first that forgets, and
+// takes them off the log. It reports whether more may be waiting.
+func (x *Indexer) step(ctx context.Context, mind string, space desk.Space, changes []desk.Item[Change]) (more bool, err error) {
+	draft := newDraft(x.Memory.Store, mind)
+	var done []string
+	var last desk.Item[Change]
+	for _, change := range changes {
+		if err := draft.apply(ctx, change.Value); err != nil {
+			return false, err
+		}
+		if len(change.Value.Forget)+len(change.Value.Purge) > 0 {
+			last = change
+			break
+		}
+		done = append(done, change.ID)
+	}
+	if err := draft.save(ctx, space); err != nil {
+		return false, err
+	}
+	if err := consume(ctx, space, done...); err != nil {
+		return false, err
+	}
+	switch {
+	case len(last.Value.Forget) > 0:
+		return true, x.forget(ctx, mind, space, last)
+	case len(last.Value.Purge) > 0:
+		return true, x.purge(ctx, mind, space, last)
+	}
+	return len(changes) == changesPerStep, nil
+}
+
+func consume(ctx context.Context, space desk.Space, entries ...string) error {
+	return space.Update(ctx, func(tx *desk.Tx) error {
+		tx.Remove(ChangeLog, entries...)
+		return nil
+	})
+}

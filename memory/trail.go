@@ -1,0 +1,233 @@
+package memory
+
+import (
+	"context"
+	_ "embed"
+	"maps"
+	"slices"
+	"sync"
+
+	"minds/audience"
+	"minds/bridges"
+	"minds/memory/terms"
+)
+
+// trail finds what a forgetting must take with it. A record goes if it
+//   - was derived from a note or other record that goes, or only from lines that go; or
+//   - was written by a Mind that had the forgotten text before it, and restates that text.
+//
+// Other people's lines, and records that merely shared a prompt with it, stay.
+type trail struct {
+	store Store
+	mind  string
+	spare audience.Audience
+	gone  Gone
+	// exposed holds the conversations whose transcript has shown forgotten text.
+	exposed map[string]bool
+	// holders maps each forgotten term to the texts that hold it, and sizes counts each text's terms.
+	holders map[string][]int
+	sizes   []int
+	// elsewhere caches whether an audience has a term from a source that stays.
+	elsewhere map[termIn]bool
+}
+
+type termIn struct {
+	term     string
+	audience audience.Audience
+}
+
+func followTrail(ctx context.Context, store Store, mind string, c Change) (*trail, error) {
+	t := &trail{
+		store: store, mind: mind, spare: c.Spare, gone: Gone{},
+		exposed: map[string]bool{}, holders: map[string][]int{}, elsewhere: map[termIn]bool{},
+	}
+	for _, id := range c.Forget {
+		t.gone[id] = Record{ID: id}
+	}
+	roots, err := store.Get(ctx, mind, c.Forget)
+	if err != nil || len(roots) == 0 {
+		return t, err
+	}
+	for i, root := range roots {
+		t.take(root)
+		own := ownTerms(root)
+		for term := range own {
+			t.holders[term] = append(t.holders[term], i)
+		}
+		t.sizes = append(t.sizes, len(own))
+	}
+	// Oldest first, one pass sees each record after those it could have come from.
+	since := slices.MinFunc(roots, oldestFirst).Time
+	for r, err := range Walk(ctx, store, mind, Filter{Everything: true, Since: since}) {
+		if err == nil {
+			err = t.follow(ctx, []Record{r})
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return t, t.followCitations(ctx)
+}
+
+// followCitations reaches records that are dated no later than what they cite,
+// such as a strengthened or merged note.
+func (t *trail) followCitations(ctx context.Context) error {
+	for before := 0; before != len(t.gone); {
+		before = len(t.gone)
+		for ids := range slices.Chunk(slices.Sorted(maps.Keys(t.gone)), 200) {
+			citing, err := Collect(ctx, t.store, t.mind, Filter{Everything: true, RestsOn: ids})
+			if err == nil {
+				err = t.follow(ctx, citing)
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (t *trail) take(r Record) {
+	t.gone[r.ID] = r
+	if r.Conversation != "" {
+		t.exposed[r.Conversation] = true
+	}
+}
+
+func (t *trail) follow(ctx context.Context, records []Record) error {
+	for _, r := range records {
+		if t.gone.Any(r.ID) || r.Audience == t.spare || firstHand(r) {
+			continue
+		}
+		goes, err := t.goes(ctx, r)
+		if err != nil {
+			return err
+		}
+		if goes {
+			t.take(r)
+		}
+	}
+	return nil
+}
+
+// firstHand is true of what a Mind was told or given, as against what any Mind wrote.
+func firstHand(r Record) bool {
+	return r.Kind == Lore || r.Kind == Line && !bridges.IsMindID(r.From.ID)
+}
+
+func (t *trail) goes(ctx context.Context, r Record) (bool, error) {
+	var staying []string
+	for _, id := range r.Sources {
+		source, gone := t.gone[id]
+		if !gone {
+			staying = append(staying, id)
+		} else if source.Kind != Line || r.Kind == Insight || r.Kind == Profile {
+			return true, nil
+		}
+	}
+	lostSource := len(staying) < len(r.Sources)
+	if lostSource && len(staying) == 0 {
+		return true, nil
+	}
+	if !lostSource && !t.exposed[r.Conversation] && !t.gone.Any(r.Context...) {
+		return false, nil
+	}
+	borrowed := ownTerms(r)
+	maps.DeleteFunc(borrowed, func(term string, _ bool) bool { return t.holders[term] == nil })
+	if len(staying) > 0 && (lostSource || len(borrowed) > 0) {
+		sources, err := t.store.Get(ctx, t.mind, staying)
+		if err != nil {
+			return false, err
+		}
+		for _, source := range sources {
+			for term := range ownTerms(source) {
+				delete(borrowed, term)
+			}
+		}
+	}
+	return t.restates(ctx, borrowed, r.Audience)
+}
+
+// restates judges the forgotten terms that a record has no source of its own
+// for. They restate a text if they make up most of it, or if one is an uncommon
+// word that nobody else has said to that audience.
+func (t *trail) restates(ctx context.Context, borrowed map[string]bool, in audience.Audience) (bool, error) {
+	shared := map[int]int{}
+	for term := range borrowed {
+		for _, text := range t.holders[term] {
+			if shared[text]++; shared[text] >= 2 && 4*shared[text] >= 3*t.sizes[text] {
+				return true, nil
+			}
+		}
+	}
+	for term := range borrowed {
+		if everydayTerms()[term] {
+			continue
+		}
+		if known, err := t.saidElsewhere(ctx, termIn{term, in}); err != nil || !known {
+			return err == nil, err
+		}
+	}
+	return false, nil
+}
+
+func (t *trail) saidElsewhere(ctx context.Context, key termIn) (bool, error) {
+	if known, ok := t.elsewhere[key]; ok {
+		return known, nil
+	}
+	found, err := t.store.Search(ctx, t.mind, Probe{
+		Filter: Filter{View: audience.View{key.audience}, Kinds: []Kind{Line, Lore}},
+		Text:   key.term,
+		Limit:  50,
+	})
+	t.elsewhere[key] = slices.ContainsFunc(found, func(c Candidate) bool {
+		return firstHand(c.Record) && !t.gone.Any(c.ID) && termSet(c.Text + " " + c.From.Name)[key.term]
+	})
+	return t.elsewhere[key], err
+}
+
+// ownTerms leaves out the names of those a record involves, which give nothing away.
+func ownTerms(r Record) map[string]bool {
+	own := termSet(r.Text)
+	for _, p := range append([]Person{r.From}, r.About...) {
+		if p.ID == "" {
+			continue
+		}
+		for term := range termSet(p.Name) {
+			delete(own, term)
+		}
+	}
+	return own
+}
+
+// Overlap counts the search terms that two texts share.
+func Overlap(a, b string) int {
+	first, shared := termSet(a), 0
+	for term := range termSet(b) {
+		if first[term] {
+			shared++
+		}
+	}
+	return shared
+}
+
+// Mentions reports whether text has every search term of a topic, which has at least one.
+func Mentions(text, topic string) bool {
+	wanted := len(termSet(topic))
+	return wanted > 0 && Overlap(text, topic) == wanted
+}
+
+func termSet(text string) map[string]bool {
+	set := map[string]bool{}
+	for _, term := range terms.Of(text) {
+		set[term] = true
+	}
+	return set
+}
+
+//go:embed everyday.txt
+var everydayWords string
+
+// everydayTerms are too common for one of them alone to show that a text was
+// restated. Other languages have no such list, so forgetting reaches further in them.
+var everydayTerms = sync.OnceValue(func() map[string]bool { return termSet(everydayWords) })
