@@ -1,0 +1,198 @@
+package minds
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"minds/audience"
+	"minds/bridges"
+	"minds/desk"
+	"minds/memory"
+	"minds/model"
+)
+
+const (
+	pendingPrefix = memory.DerivedPrefix + "pending/"
+	// confirmWithin is how long a request to forget waits for its confirmation.
+	confirmWithin = 10 * time.Minute
+	notesPerPage  = 15
+	shortID       = 6
+)
+
+// theirs returns, newest first, the records that the sender has
+// a say over: all of their DMs, and elsewhere what is from or about them.
+// Unless anywhere is set, that stops at what this room may see. What others
+// said about them in private is never included, so its existence is not given away.
+func (c *command) theirs(ctx context.Context, anywhere bool) ([]memory.Record, error) {
+	if err := c.host.Indexer.Flush(ctx, c.id); err != nil {
+		return nil, err
+	}
+	view, err := c.host.View(ctx, c.place)
+	if err != nil {
+		return nil, err
+	}
+	var dms audience.View
+	for _, id := range c.identities {
+		dms = append(dms, audience.Direct(id))
+	}
+	store := c.host.Memory.Store
+	records, err := memory.Collect(ctx, store, c.id, memory.Filter{View: dms})
+	if err != nil {
+		return nil, err
+	}
+	for r, err := range memory.Walk(ctx, store, c.id, memory.Filter{Everything: true, People: c.identities}) {
+		if err != nil {
+			return nil, err
+		}
+		if !dms.Sees(r.Audience) && (view.Sees(r.Audience) || anywhere && slices.Contains(c.identities, r.From.ID)) {
+			records = append(records, r)
+		}
+	}
+	slices.SortStableFunc(records, func(a, b memory.Record) int { return b.Time.Compare(a.Time) })
+	return records, nil
+}
+
+func (c *command) memories(ctx context.Context) (answer, error) {
+	records, err := c.theirs(ctx, false)
+	if err != nil {
+		return answer{}, err
+	}
+	total := len(records)
+	notes := slices.DeleteFunc(records, func(r memory.Record) bool { return r.Kind == memory.Line || r.Kind == memory.Lore })
+	lines := total - len(notes)
+	// What is still recalled comes before what is only kept for a time.
+	slices.SortStableFunc(notes, func(a, b memory.Record) int { return retiredLast(a) - retiredLast(b) })
+	if len(notes) == 0 {
+		return answer{text: fmt.Sprintf("I have no notes about you, and %s of our talk.", count(lines, "line"))}, nil
+	}
+	pages := (len(notes) + notesPerPage - 1) / notesPerPage
+	page, _ := strconv.Atoi(c.argument)
+	page = min(max(page, 1), pages)
+	shown := notes[(page-1)*notesPerPage : min(len(notes), page*notesPerPage)]
+	text := fmt.Sprintf("I have %s about you, and %s of our talk.\n%s", count(len(notes), "note"), count(lines, "line"), c.list(shown))
+	if page < pages {
+		text += fmt.Sprintf("\n`!memories %d` shows more.", page+1)
+	}
+	return answer{text: text + "\n`!forget <id>` deletes one.", quotes: memory.IDs(shown)}, nil
+}
+
+func retiredLast(r memory.Record) int {
+	if r.Status == memory.Retired {
+		return 1
+	}
+	return 0
+}
+
+func (c *command) list(records []memory.Record) string {
+	var lines []string
+	for _, r := range records {
+		marks := r.Time.In(c.settings().Location()).Format("2 Jan 2006")
+		if r.SharedBy != "" {
+			marks += ", shared"
+		} else if r.Audience.Kind() == audience.DM {
+			marks += ", private"
+		}
+		if r.Status == memory.Superseded || r.Status == memory.Retired {
+			marks += ", " + string(r.Status)
+		}
+		lines = append(lines, fmt.Sprintf("- `%s` (%s) %s", r.ID[:shortID], marks, model.Clip(model.Inline(r.Text), 80)))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}
+
+// withShortID returns the records whose id starts as a listing shows it.
+func withShortID(records []memory.Record, id string) []memory.Record {
+	return slices.DeleteFunc(slices.Clone(records), func(r memory.Record) bool { return !hasShortID(r.ID, id) })
+}
+
+func hasShortID(id, typed string) bool {
+	typed = strings.ToLower(strings.Trim(typed, "`"))
+	return len(typed) >= shortID && strings.HasPrefix(id, typed)
+}
+
+// pending is a request to forget that waits for its confirmation.
+type pending struct {
+	Perishable
+	IDs []string `json:"ids"`
+}
+
+func (c *command) forget(ctx context.Context) (answer, error) {
+	key := pendingPrefix + c.Sender.ID + " " + c.Room.ID
+	drop := func(tx *desk.Tx) { tx.Delete(key) }
+	switch strings.ToLower(c.argument) {
+	case "":
+		return c.ifFirst("Say `!forget <id>` with an id from `!memories`, `!forget <topic>`, or `!forget everything`."), nil
+	case "no", "cancel":
+		a := c.ifFirst("Nothing was forgotten.")
+		a.stage = drop
+		return a, nil
+	case "yes", "confirm":
+		var p pending
+		if _, err := c.space.Load(ctx, key, &p); err != nil || p.Expires.Before(c.host.Now()) {
+			return c.ifAlone("There is nothing to confirm. Start with `!forget <id, topic or everything>`."), err
+		}
+		return answer{text: "It's gone, with everything that I made from it.", stage: drop}, c.host.Indexer.Forget(ctx, c.id, p.IDs)
+	}
+	records, err := c.theirs(ctx, true)
+	if err != nil {
+		return answer{}, err
+	}
+	if records = selectToForget(records, c.argument); len(records) == 0 {
+		return answer{text: "I have nothing like that from or about you.", stage: drop}, nil
+	}
+	ids, err := c.withOwnOrigins(ctx, records)
+	shown := records[:min(len(records), 5)]
+	text := fmt.Sprintf("This deletes %s for good, and whatever I made from that, starting with:\n%s\nSay `!forget yes` to go ahead, or `!forget no`.",
+		count(len(ids), "record"), c.list(shown))
+	return answer{text: text, quotes: memory.IDs(shown), stage: func(tx *desk.Tx) {
+		tx.Put(key, pending{Perishable{Expires: c.host.Now().Add(confirmWithin)}, ids})
+	}}, err
+}
+
+// withOwnOrigins adds the lines that some notes came from, except other people's.
+func (c *command) withOwnOrigins(ctx context.Context, records []memory.Record) ([]string, error) {
+	ids, err := memory.WithOrigins(ctx, c.host.Memory.Store, c.id, records)
+	if err != nil {
+		return nil, err
+	}
+	all, err := c.host.Memory.Store.Get(ctx, c.id, ids)
+	return memory.IDs(slices.DeleteFunc(all, func(r memory.Record) bool {
+		return r.Kind == memory.Line && !bridges.IsMindID(r.From.ID) && !slices.Contains(c.identities, r.From.ID)
+	})), err
+}
+
+// selectToForget picks records by "everything", an id or a topic.
+func selectToForget(records []memory.Record, what string) []memory.Record {
+	if strings.EqualFold(what, "everything") || strings.EqualFold(what, "all") {
+		return records
+	}
+	if one := withShortID(records, what); len(one) > 0 {
+		return one
+	}
+	return slices.DeleteFunc(records, func(r memory.Record) bool { return !memory.Mentions(r.Text, what) })
+}
+
+func (c *command) ifFirst(text string) answer {
+	if c.speaksForRoom(c.Delivery) {
+		return answer{text: text}
+	}
+	return answer{}
+}
+
+func (c *command) ifAlone(text string) answer {
+	if len(c.Room.Minds) <= 1 || c.Handle != "" && c.speaksForRoom(c.Delivery) {
+		return answer{text: text}
+	}
+	return answer{}
+}

@@ -1,0 +1,261 @@
+package minds
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"minds/audience"
+	"minds/bridges"
+	"minds/desk"
+	"minds/memory"
+	"minds/minds/floor"
+	"minds/model"
+	"minds/persona"
+)
+
+// conclude is the turn's one commit. It consumes the batch and records the
+// reply, the notes, the changes of state and the usage, or does none of it.
+func (t *turn) conclude(ctx context.Context) error {
+	t.reply.Say = t.ownWords(t.reply.Say)
+	var c *Conversation
+	var said string
+	var windowMoved bool
+	err := t.commit(ctx, func(tx *desk.Tx) error {
+		c = getConversation(tx, t.conversation.Name())
+		if err := t.checkStillTrue(tx, c); err != nil {
+			return err
+		}
+		windowMoved = t.moveWindow(c)
+		var change memory.Change
+		outcome := t.speak(tx, c, &change)
+		said = outcome.Reply
+		if !t.unkept {
+			t.remember(tx, &change)
+			t.changeDesk(tx, c, &change)
+			t.feel(tx, c)
+		}
+		for _, l := range t.batch {
+			c.release(tx, l.ID, outcome)
+		}
+		c.save(tx)
+		memory.Write(tx, change)
+		t.trace(tx, nil)
+		t.close(tx)
+		return nil
+	})
+	if err == nil {
+		t.follow(ctx, c, said, windowMoved)
+	}
+	return err
+}
+
+// follow starts what a committed turn leads to, beyond the sending and indexing that its logs call for.
+func (t *turn) follow(ctx context.Context, c *Conversation, said string, windowMoved bool) {
+	t.moreWaiting = c.firstWaiting() >= 0
+	t.announce(ctx, topicSettled, "")
+	if said != "" {
+		t.announce(ctx, topicSaid, said+" "+c.Name())
+	}
+	if len(t.reply.Desk)+len(t.requests) > 0 || t.settings().Plan != "" {
+		t.wake(topicAgenda)
+	}
+	if name := c.Name(); windowMoved && t.host.Sleep != nil {
+		t.jobs.kick(summaryJob+name, func(<-chan struct{}) { t.host.Sleep.Summarise(t.open, t.space, name) })
+	}
+}
+
+// checkStillTrue fails if the prompt held something that has since been deleted or forgotten.
+func (t *turn) checkStillTrue(tx *desk.Tx, c *Conversation) error {
+	for _, l := range t.batch {
+		// A line that a flood pushed out was not deleted.
+		if c.index(l.ID) < 0 && get[receipt](tx, receiptPrefix+l.ID).Problem == "" {
+			return errStale
+		}
+	}
+	if t.conversation.Summary.Text != "" && c.Summary.Text == "" {
+		return errStale
+	}
+	return memory.Guard(tx, t.epoch, t.everythingRead())
+}
+
+func (t *turn) everythingRead() []string {
+	read := slices.Concat(t.read, t.sources)
+	for _, l := range slices.Concat(t.history, t.fresh) {
+		read = append(read, l.ID)
+	}
+	return read
+}
+
+// moveWindow marks the lines that this prompt no longer showed.
+func (t *turn) moveWindow(c *Conversation) (moved bool) {
+	start := c.index(slices.Concat(t.history, t.fresh)[0].ID)
+	for i := range max(start, 0) {
+		moved = moved || !c.Lines[i].Past
+		c.Lines[i].Past = true
+	}
+	return moved
+}
+
+func (t *turn) newReply(purpose string) bridges.Reply {
+	c, last := t.conversation, t.batch[len(t.batch)-1]
+	r := bridges.Reply{
+		ID: memory.NewID(purpose, t.id, t.work), Mind: t.id, Connection: c.Connection, Room: c.Room, Thread: c.Thread,
+		Audience: t.place.Audience, Time: t.host.Now().UTC(), Answers: last.Claim.Event, Handle: last.Claim.Handle,
+	}
+	// The network's clock may be ahead of ours, and an answer never precedes what it answers.
+	if !r.Time.After(last.Time) {
+		r.Time = last.Time.Add(time.Millisecond)
+	}
+	return r
+}
+
+// speak stages the Mind's words for sending, and adds them to the conversation after the last line that it saw.
+func (t *turn) speak(tx *desk.Tx, c *Conversation, change *memory.Change) (outcome receipt) {
+	if reaction := emoji(t.reply.React); reaction != "" {
+		outcome.Reply = t.postReaction(tx, reaction)
+	}
+	if t.reply.Say == "" {
+		return outcome
+	}
+	r := t.newReply("reply")
+	r.Text, r.People = t.reply.Say, t.nearby()
+	r.Quote = r.Answers != "" && t.place.Audience.Kind() != audience.DM && c.index(t.batch[len(t.batch)-1].ID) < len(c.Lines)-1
+	out := outgoing{Reply: r, Unkept: t.unkept}
+	out.RestsOn = []string{r.ID}
+	post(tx, out)
+	if t.unkept {
+		return receipt{Reply: r.ID}
+	}
+	line := Line{ID: r.ID, From: t.person(), Time: r.Time, Text: r.Text, Audience: r.Audience}
+	at := len(c.Lines)
+	if seen := c.index(t.fresh[len(t.fresh)-1].ID); seen >= 0 {
+		at = seen + 1
+	}
+	before := Conversation{Room: c.Room, Thread: c.Thread, Lines: c.Lines[:at]}
+	line.Verdict = floor.Decide(t.host.floorRoom(t.room.Room, c.Thread, "", t.batch[0].Time), before.spoken(), line.message()).Verdict
+	record := before.record(line)
+	record.Sources, record.Context = t.sources, t.context()
+	change.Put = append(change.Put, record)
+	c.Lines = slices.Insert(c.Lines, at, line)
+	if outcome = (receipt{Reply: r.ID}); r.Audience.Kind() != audience.DM {
+		outcome.Posted = t.host.Now()
+	}
+	return outcome
+}
+
+// postReaction returns the reaction's id, or "" if the batch ends in no event to put it on.
+func (t *turn) postReaction(tx *desk.Tx, emoji string) string {
+	r := t.newReply("reaction " + emoji)
+	if r.Answers == "" {
+		return ""
+	}
+	r.Reaction = emoji
+	post(tx, outgoing{Reply: r, Unkept: true})
+	return r.ID
+}
+
+// feel moves the Mind's mood, its bonds with the senders, and the conversation's energy.
+func (t *turn) feel(tx *desk.Tx, c *Conversation) {
+	felt, ocean := persona.Feeling(t.reply.Feeling), t.persona.Ocean
+	ChangeState(tx, func(s *State) {
+		s.Mood = s.Mood.After(ocean, felt, t.now)
+		t.host.changeDay(tx, func(day *Day) { day.Moods[t.host.today().Hour()] = s.Mood.Current(ocean, t.now) })
+	})
+	heard, met := "", map[string]bool{}
+	for _, l := range t.batch {
+		if l.Kind != Speech {
+			continue
+		}
+		if heard += l.Text + "\n"; !met[l.From.ID] {
+			met[l.From.ID] = true
+			key := acquaintancePrefix + l.From.ID
+			tx.Put(key, get[acquaintance](tx, key).after(l.From.Name, felt, t.now))
+		}
+	}
+	if t.onlyCues() {
+		c.Unasked++
+		return
+	}
+	topic := model.Clip(model.Inline(t.reply.Topic), 20)
+	c.Flow = c.Flow.After(persona.Exchange{Audience: t.place.Audience, Heard: heard, Topic: topic, Felt: felt}, t.now)
+}
+
+// Aside is a message or reply that could not be dealt with. It holds no text.
+type Aside struct {
+	Time  time.Time `json:"time"`
+	Room  string    `json:"room"`
+	Cause string    `json:"cause"`
+}
+
+const (
+	asidePrefix = memory.DerivedPrefix + "aside/"
+	asideLife   = 7 * 24 * time.Hour
+)
+
+func setAside(tx *desk.Tx, id string, a Aside) {
+	tx.Put(asidePrefix+id, struct {
+		Perishable
+		Aside
+	}{Perishable{Expires: a.Time.Add(asideLife)}, a})
+}
+
+// pass ends a turn with no answer from the model. Stage says what its senders are told.
+func (t *turn) pass(ctx context.Context, stage func(*desk.Tx) receipt) error {
+	err := t.commit(ctx, func(tx *desk.Tx) error {
+		c := getConversation(tx, t.conversation.Name())
+		outcome := stage(tx)
+		for _, l := range t.batch {
+			c.release(tx, l.ID, outcome)
+		}
+		if t.onlyCues() {
+			c.Unasked++
+		}
+		c.save(tx)
+		t.close(tx)
+		return nil
+	})
+	t.announce(ctx, topicSettled, "")
+	return err
+}
+
+// setAside gives up on the oldest line of a batch, so that the next can be answered.
+func (t *turn) setAside(ctx context.Context, cause error) error {
+	t.take(t.batch[:1])
+	return t.pass(ctx, func(tx *desk.Tx) receipt {
+		setAside(tx, t.work, Aside{Time: t.now, Room: t.conversation.Room, Cause: cause.Error()})
+		if t.checkStillTrue(tx, getConversation(tx, t.conversation.Name())) == nil {
+			t.trace(tx, cause)
+		}
+		t.postReaction(tx, "⚠️")
+		return receipt{Problem: cause.Error()}
+	})
+}
+
+// decline lets a batch pass without a model call. A cap that has been reached is announced once.
+func (t *turn) decline(ctx context.Context) error {
+	return t.pass(ctx, func(tx *desk.Tx) (outcome receipt) {
+		if t.withheld {
+			outcome.Problem = "more people can read the room than when this was said"
+			setAside(tx, t.work, Aside{Time: t.now, Room: t.conversation.Room, Cause: outcome.Problem})
+			return outcome
+		}
+		if t.allowance.spent == "" || t.onlyBots() {
+			return outcome
+		}
+		r := t.newReply("cap")
+		r.Notice, r.Text = true, "I've talked as much as I can for today. I'll be back tomorrow."
+		outcome.Problem = "today's budget for this " + t.allowance.spent + " is spent"
+		if t.allowance.spent != hostCap && t.allowance.spent != mindCap {
+			r.Text = "I've talked with you as much as I can for today. Let's carry on tomorrow."
+			outcome.Problem = "today's budget for this person is spent"
+		}
+		t.host.changeDay(tx, func(day *Day) {
+			if told := t.allowance.spent + " " + t.conversation.Name(); !day.Told[told] {
+				day.Told[told], outcome = true, receipt{Reply: r.ID}
+				post(tx, outgoing{Reply: r, Unkept: true})
+			}
+		})
+		return outcome
+	})
+}

@@ -1,0 +1,253 @@
+package minds
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"minds/audience"
+	"minds/bridges"
+	"minds/desk"
+	"minds/memory"
+	"minds/minds/floor"
+	"minds/model"
+)
+
+const (
+	deliveriesPerCommit = 100
+	// maxWaitingPerPerson is how many of one person's lines may wait in a
+	// conversation. Past it, the oldest are only overheard.
+	maxWaitingPerPerson = 50
+	imagesPrefix        = "images/"
+)
+
+// sortInbox moves deliveries, in order, from the inbox into their
+// conversations, where the floor marks those that the Mind should answer.
+func (m *mind) sortInbox(ctx context.Context) error {
+	for {
+		waiting, err := desk.Read[bridges.Delivery](ctx, m.space, inboxLog, "", deliveriesPerCommit)
+		if err != nil || len(waiting) == 0 {
+			return err
+		}
+		run := slices.IndexFunc(waiting, func(d desk.Item[bridges.Delivery]) bool { return isCommand(d.Value) })
+		switch run {
+		case 0:
+			err = m.obey(ctx, waiting[0])
+		case -1:
+			err = m.file(ctx, waiting)
+		default:
+			err = m.file(ctx, waiting[:run])
+		}
+		if err != nil || run < 0 && len(waiting) < deliveriesPerCommit {
+			return err
+		}
+	}
+}
+
+// filing is one commit's worth of sorting.
+type filing struct {
+	*mind
+	tx            *desk.Tx
+	choices       choices
+	conversations map[string]*Conversation
+	lines         []memory.Record
+}
+
+func (m *mind) file(ctx context.Context, deliveries []desk.Item[bridges.Delivery]) error {
+	var people, rooms []string
+	for _, d := range deliveries {
+		people, rooms = append(people, d.Value.Sender.ID), append(rooms, d.Value.Room.ID)
+	}
+	choices, err := m.host.loadChoices(ctx, people, rooms)
+	if err != nil {
+		return err
+	}
+	var f filing
+	err = m.commit(ctx, func(tx *desk.Tx) error {
+		f = filing{mind: m, tx: tx, choices: choices, conversations: map[string]*Conversation{}}
+		for _, d := range deliveries {
+			f.take(d.Value)
+			tx.Remove(inboxLog, d.ID)
+		}
+		f.change(memory.Change{})
+		for _, c := range f.conversations {
+			c.save(tx)
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	for name, c := range f.conversations {
+		if c.firstWaiting() >= 0 {
+			m.attend(name)
+		}
+	}
+	m.announce(ctx, topicSettled, "")
+	return nil
+}
+
+// change stages a memory change after the lines filed so far.
+func (f *filing) change(c memory.Change) {
+	c.Put, f.lines = f.lines, nil
+	memory.Write(f.tx, c)
+}
+
+func (f *filing) conversation(name string) *Conversation {
+	if f.conversations[name] == nil {
+		f.conversations[name] = getConversation(f.tx, name)
+	}
+	return f.conversations[name]
+}
+
+func (f *filing) take(d bridges.Delivery) {
+	place := noteRoom(f.tx, d)
+	optedOut := f.choices.people[d.Sender.ID].OptedOut
+	switch {
+	case d.Kind == bridges.Message:
+		f.hear(d, place.Audience, optedOut)
+	case d.Kind == bridges.Deletion:
+		f.delete(d)
+	case d.Kind == bridges.Edit && !optedOut:
+		f.edit(d, place.Audience)
+	case d.Kind == bridges.Reaction && !optedOut:
+		f.react(d, place.Audience)
+	}
+}
+
+// target finds the line that an event became, and its conversation.
+func (f *filing) target(d bridges.Delivery, event string) (string, receipt) {
+	id, r := LineID(d.Room.ID, event), receipt{}
+	if f.tx.Get(receiptPrefix+id, &r); r.Own != "" {
+		id = r.Own
+	}
+	if r.Conversation == "" {
+		r.Conversation = ConversationName(d.Room.ID, d.Thread)
+	}
+	return id, r
+}
+
+func (f *filing) hear(d bridges.Delivery, stamp audience.Audience, optedOut bool) {
+	c := f.conversation(ConversationName(d.Room.ID, d.Thread))
+	c.Connection, c.Room, c.Thread = d.Connection, d.Room.ID, d.Thread
+	text, images := readAttachments(d)
+	line := Line{ID: LineID(d.Room.ID, d.Event), From: d.Sender, Time: d.Time.UTC(), Text: text, Audience: stamp, Mentions: d.Mentions}
+	if d.ReplyTo != nil {
+		id, r := f.target(d, d.ReplyTo.Event)
+		if line.ReplyTo = (&bridges.Quote{Event: id, Sender: d.ReplyTo.Sender}); r.Own != "" {
+			line.ReplyTo.Sender = f.person()
+		}
+	}
+	usable := text != "" && stamp.Kind() != audience.None && !memory.Forgotten(f.tx, line.ID)
+	if usable {
+		f.decide(c, d, &line)
+	}
+	if line.Claim == nil {
+		f.tx.Put(receiptPrefix+line.ID, receipt{Conversation: c.Name()})
+	} else if line.Claim.Unkept = optedOut; len(images) > 0 {
+		line.Claim.Images = true
+		f.tx.Put(imagesPrefix+line.ID, images)
+	}
+	if !usable || optedOut && line.Claim == nil {
+		return
+	}
+	if !optedOut {
+		record := c.record(line)
+		record.Trust = f.host.trust(line, acquaintance{})
+		f.lines = append(f.lines, record)
+	}
+	if c.Lines = append(c.Lines, line); line.From.Human() {
+		c.Unasked = 0
+	}
+	c.stemFlood(f.tx, line.From)
+}
+
+// decide puts the line before the floor, and gives it a claim if this Mind should answer.
+func (f *filing) decide(c *Conversation, d bridges.Delivery, line *Line) {
+	room, history := f.host.floorRoom(d.Room, d.Thread, f.host.mode(d.Room.ID, f.choices), d.Time), c.spoken()
+	message := line.message()
+	message.Text = d.Text
+	decision := floor.Decide(room, history, message)
+	line.Verdict = decision.Verdict
+	order := slices.Index(decision.For, f.id)
+	if order < 0 || d.ContextOnly || getState(f.tx).Paused {
+		return
+	}
+	if ok, _ := floor.Pace(room, history, message, f.id); ok {
+		line.Claim = &Claim{
+			Event: d.Event, Handle: d.Handle, Why: decision.Why, After: decision.For[:order], Heard: f.host.Now(), Whole: d.Whole,
+		}
+	}
+}
+
+func (c *Conversation) stemFlood(tx *desk.Tx, sender bridges.Person) {
+	var waiting []string
+	for _, l := range c.Lines {
+		if l.Claim != nil && l.From.ID == sender.ID {
+			waiting = append(waiting, l.ID)
+		}
+	}
+	if len(waiting) > maxWaitingPerPerson {
+		c.release(tx, waiting[0], receipt{Problem: "too many messages from this sender were waiting, so this one was only overheard"})
+	}
+}
+
+// edit applies only under the line's own audience, or new words could be stamped wider than where they were typed.
+func (f *filing) edit(d bridges.Delivery, stamp audience.Audience) {
+	if strings.TrimSpace(d.Text) == "" {
+		return
+	}
+	id, r := f.target(d, d.Target)
+	c := f.conversation(r.Conversation)
+	if i := c.index(id); i >= 0 && c.Lines[i].From.ID == d.Sender.ID && c.Lines[i].Audience == stamp {
+		c.Lines[i].Text = d.Text
+	}
+	f.change(memory.Change{Amend: []memory.Amendment{{IDs: []string{id}, Text: &d.Text, Author: d.Sender.ID, Within: stamp}}})
+}
+
+func (f *filing) delete(d bridges.Delivery) {
+	id, r := f.target(d, d.Target)
+	c := f.conversation(r.Conversation)
+	i := c.index(id)
+	if i < 0 || c.Lines[i].Kind == Speech {
+		f.change(memory.Change{Forget: []string{id}})
+	}
+	c.remove(f.tx, id)
+}
+
+// react shows a reaction in the transcript if it is to one of the Mind's own lines.
+func (f *filing) react(d bridges.Delivery, stamp audience.Audience) {
+	id, r := f.target(d, d.Target)
+	if r.Own == "" {
+		return
+	}
+	line := Line{
+		ID: LineID(d.Room.ID, d.Event), Kind: Reaction, From: d.Sender, Time: d.Time.UTC(), Audience: stamp,
+		Text: model.Clip(d.Text, 12), ReplyTo: &bridges.Quote{Event: id, Sender: f.person()},
+	}
+	f.tx.Put(receiptPrefix+line.ID, receipt{Conversation: r.Conversation})
+	c := f.conversation(r.Conversation)
+	if c.Lines = append(c.Lines, line); line.From.Human() {
+		c.Unasked = 0
+	}
+}
+
+// readAttachments names each file after the message's text, with what a text file says.
+func readAttachments(d bridges.Delivery) (string, []model.Image) {
+	text := strings.TrimSpace(d.Text)
+	var images []model.Image
+	for _, file := range d.Attachments {
+		name := model.Inline(file.Name)
+		switch {
+		case len(file.Data) == 0:
+			text += fmt.Sprintf("\n[attached %s, not opened]", name)
+		case strings.HasPrefix(file.MediaType, "image/"):
+			text += fmt.Sprintf("\n[attached the picture %s]", name)
+			images = append(images, model.Image{MediaType: file.MediaType, Data: file.Data})
+		default:
+			text += fmt.Sprintf("\n[attached %s, which reads:]\n%s", name, strings.ToValidUTF8(string(file.Data), "\uFFFD"))
+		}
+	}
+	return strings.TrimSpace(text), images
+}

@@ -1,0 +1,228 @@
+package minds
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"minds/desk"
+	"minds/model"
+	"minds/persona"
+)
+
+const (
+	usagePrefix = "usage/"
+	// ledgerRefresh is how stale this process's picture of the other processes' spending may be.
+	ledgerRefresh = 5 * time.Second
+	// nearCap is the share of a cap from which a Mind slows down.
+	nearCap     = 0.8
+	maxSlowdown = 30 * time.Second
+)
+
+// Day is one Mind's figures for one day, in the default time zone.
+type Day struct {
+	Date  string                 `json:"date"`
+	Total model.Usage            `json:"total"`
+	Kinds map[string]model.Usage `json:"kinds,omitempty"`
+	Rooms map[string]model.Usage `json:"rooms,omitempty"`
+	// People holds the weight of what was spent on answering each person.
+	People map[string]int `json:"people,omitempty"`
+	// Moods holds the mood after the last turn of each hour.
+	Moods map[int]persona.PAD `json:"moods,omitempty"`
+	// Told marks the caps that have been announced, each with its conversation.
+	Told map[string]bool `json:"told,omitempty"`
+}
+
+// Expense is what some work used.
+type Expense struct {
+	// Kind is the kind of work, such as "turn" or "maintenance".
+	Kind   string
+	Room   string
+	People []string
+	Usage  model.Usage
+}
+
+// weight is what usage counts for against a cap.
+func weight(u model.Usage) int { return u.Tokens() - u.Cached*9/10 }
+
+func (h *Host) today() time.Time { return h.Now().In(h.Config().Defaults.Location()) }
+
+func (h *Host) changeDay(tx *desk.Tx, change func(*Day)) {
+	date := h.today().Format(time.DateOnly)
+	day := Day{
+		Date: date, Kinds: map[string]model.Usage{}, Rooms: map[string]model.Usage{},
+		People: map[string]int{}, Moods: map[int]persona.PAD{}, Told: map[string]bool{},
+	}
+	tx.Get(usagePrefix+date, &day)
+	change(&day)
+	tx.Put(usagePrefix+date, day)
+}
+
+// Charge stages an expense in a commit on a Mind's desk.
+func (h *Host) Charge(tx *desk.Tx, e Expense) {
+	if e.Usage.Calls == 0 {
+		return
+	}
+	h.changeDay(tx, func(day *Day) {
+		day.Total.Add(e.Usage)
+		addTo(day.Kinds, e.Kind, e.Usage)
+		if e.Room != "" {
+			addTo(day.Rooms, e.Room, e.Usage)
+		}
+		for _, person := range e.People {
+			day.People[person] += weight(e.Usage) / len(e.People)
+		}
+	})
+}
+
+func addTo(totals map[string]model.Usage, key string, more model.Usage) {
+	total := totals[key]
+	total.Add(more)
+	totals[key] = total
+}
+
+// Days returns a Mind's figures for those of the last so many days that have any, oldest first.
+func (h *Host) Days(ctx context.Context, mind string, days int) ([]Day, error) {
+	after := usagePrefix + h.today().AddDate(0, 0, -days).Format(time.DateOnly)
+	docs, err := desk.List[Day](ctx, h.Space(mind), desk.Range{Prefix: usagePrefix, After: after})
+	return values(docs), err
+}
+
+func values[T any](items []desk.Item[T]) []T {
+	all := make([]T, len(items))
+	for i, item := range items {
+		all[i] = item.Value
+	}
+	return all
+}
+
+// ledger adds up today's spending over all Minds. Between readings of the desk
+// it counts this process's calls as they start, so that a flood of turns at
+// once cannot all pass under a cap.
+type ledger struct {
+	mu             sync.Mutex
+	date           string
+	read           time.Time
+	spent, pending map[string]int
+}
+
+const hostAccount = ""
+
+func accounts(mind string, people []string) []string {
+	return append([]string{hostAccount, desk.MindSpace(mind)}, people...)
+}
+
+func (l *ledger) refresh(ctx context.Context, h *Host) error {
+	date := h.today().Format(time.DateOnly)
+	if date == l.date && time.Since(l.read) < ledgerRefresh {
+		return nil
+	}
+	spent := map[string]int{}
+	for _, id := range h.IDs() {
+		var day Day
+		if _, err := h.Space(id).Load(ctx, usagePrefix+date, &day); err != nil {
+			return err
+		}
+		spent[hostAccount] += weight(day.Total)
+		spent[desk.MindSpace(id)] = weight(day.Total)
+		for person, tokens := range day.People {
+			spent[person] += tokens
+		}
+	}
+	if date == l.date {
+		// What was spent here may not be committed yet.
+		for account, tokens := range l.spent {
+			spent[account] = max(spent[account], tokens)
+		}
+	}
+	l.date, l.read, l.spent = date, time.Now(), spent
+	return nil
+}
+
+// allowance is how some work stands against the caps that apply to it.
+type allowance struct {
+	// used is the share of the nearest cap.
+	used float64
+	// spent names the cap that has been reached, if one has.
+	spent string
+}
+
+// The caps, as allowance.spent names them. A person's is named by their id.
+const (
+	hostCap = "host"
+	mindCap = "mind"
+)
+
+func (a allowance) near() bool { return a.used >= nearCap }
+
+func (a allowance) slowdown() time.Duration {
+	if !a.near() || a.spent != "" {
+		return 0
+	}
+	return time.Duration((a.used - nearCap) / (1 - nearCap) * float64(maxSlowdown))
+}
+
+// allowance looks at the person who has most left, so that one heavy user does not silence the rest of a batch.
+func (h *Host) allowance(ctx context.Context, mind string, people []string) (allowance, error) {
+	l := &h.ledger
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if err := l.refresh(ctx, h); err != nil {
+		return allowance{}, err
+	}
+	settings := h.Config()
+	share := func(account, name string, limit int) allowance {
+		a := allowance{used: float64(l.spent[account]+l.pending[account]) / float64(limit)}
+		if a.used >= 1 {
+			a.spent = name
+		}
+		return a
+	}
+	var nearest allowance
+	for i, person := range people {
+		if a := share(person, person, settings.Budget.Person); i == 0 || a.used < nearest.used {
+			nearest = a
+		}
+	}
+	for _, a := range []allowance{
+		share(desk.MindSpace(mind), mindCap, settings.Mind(mind).DailyTokens),
+		share(hostAccount, hostCap, settings.Budget.Host),
+	} {
+		if a.used > nearest.used {
+			nearest = a
+		}
+	}
+	return nearest, nil
+}
+
+// WithinBudget reports whether a Mind and the host have any of today's tokens left.
+func (h *Host) WithinBudget(ctx context.Context, mind string) (bool, error) {
+	a, err := h.allowance(ctx, mind, nil)
+	return a.spent == "", err
+}
+
+// reserve counts an estimate against the caps until the function that it returns is given the real usage.
+func (l *ledger) reserve(mind string, people []string, estimate int) func(model.Usage) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.pending == nil {
+		l.pending = map[string]int{}
+	}
+	for _, account := range accounts(mind, people) {
+		l.pending[account] += estimate
+	}
+	return func(used model.Usage) {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		for i, account := range accounts(mind, people) {
+			if l.pending[account] -= estimate; l.pending[account] == 0 {
+				delete(l.pending, account)
+			}
+			if i < 2 {
+				l.spent[account] += weight(used)
+			} else {
+				l.spent[account] += weight(used) / len(people)
+			}
+		}
+	}
+}
