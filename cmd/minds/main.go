@@ -1,0 +1,67 @@
+// Command minds hosts AI personas in Matrix and Discord rooms, a terminal and a web console.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/signal"
+	"syscall"
+	_ "time/tzdata"
+
+	"github.com/alecthomas/kong"
+)
+
+// version is set by the release build.
+var version = "dev"
+
+type commands struct {
+	Home string `env:"MINDS_HOME" default:"." placeholder:"DIR" help:"The folder with minds.yaml, personas and data."`
+
+	Init    initCmd    `cmd:"" help:"Write a commented home with example Minds. Overwrites nothing."`
+	Try     tryCmd     `cmd:"" help:"Set up whatever is missing, a model included, and open a chat."`
+	Check   checkCmd   `cmd:"" help:"Validate every file and try each configured service."`
+	Serve   serveCmd   `cmd:"" help:"Run the host."`
+	Chat    chatCmd    `cmd:"" help:"Talk with a Mind, or with all of them in a local room."`
+	Status  statusCmd  `cmd:"" help:"Show how the Minds, models and connections are doing."`
+	Memory  memoryCmd  `cmd:"" help:"Import, search, export and forget a Mind's memories."`
+	Desk    deskCmd    `cmd:"" help:"See and settle a Mind's follow-ups, rulings, goals, runs and requests."`
+	Rooms   roomsCmd   `cmd:"" help:"List the rooms that a Mind has been in, with their ids and audiences."`
+	Usage   usageCmd   `cmd:"" help:"Show a Mind's tokens and cost by day, kind of work and room."`
+	Matrix  matrixCmd  `cmd:"" help:"Print what a Matrix connection's set-up needs."`
+	Version versionCmd `cmd:"" help:"Print the version."`
+}
+
+// home is the folder that a command works in.
+type home string
+
+func main() {
+	var all commands
+	parsed := kong.Parse(&all, kong.Name("minds"), kong.Description("A host for AI personas that remember, and keep confidences."),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}))
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// A second signal then ends the process at once.
+	context.AfterFunc(ctx, stop)
+	logAtLeast(slog.LevelWarn)
+
+	parsed.BindTo(ctx, (*context.Context)(nil))
+	if err := parsed.Run(home(all.Home)); err != nil {
+		if !errors.Is(err, context.Canceled) {
+			fmt.Fprintln(os.Stderr, "minds:", harmless(err.Error()))
+		}
+		os.Exit(1)
+	}
+}
+
+func logAtLeast(level slog.Level) {
+	slog.SetDefault(slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: level})))
+}
+
+type versionCmd struct{}
+
+func (versionCmd) Run() error {
+	_, err := fmt.Println("minds", version)
+	return err
+}
