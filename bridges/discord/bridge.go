@@ -57,10 +57,10 @@ type connection struct {
 	webhooks     webhookCache
 	interactions sync.Map // *interaction by its id
 
-	mu      sync.Mutex // guards what follows, and is never held across a wait
-	guilds  map[snowflake]*guild
-	dms     *epoch
-	readyAt time.Time
+	mu               sync.Mutex // guards what follows, and is never held across a wait
+	guilds           map[snowflake]*guild
+	dms              *epoch
+	dialled, readyAt time.Time
 }
 
 // Run implements bridges.Bridge.
@@ -93,7 +93,7 @@ func (c *connection) tend(ctx context.Context) {
 		}
 		c.mu.Lock()
 		for _, g := range c.guilds {
-			c.reconcile(g)
+			c.reconcile(g, time.Now())
 		}
 		c.mu.Unlock()
 		if err := c.publish(ctx); err != nil {

@@ -75,8 +75,12 @@ func (c *connection) onGuild(data guildData) {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	asOf := time.Now()
+	if c.guilds[g.id] != nil && asOf.Sub(c.readyAt) < guildsTimeout {
+		asOf = c.dialled // whoever saw the bot come online is owed an answer
+	}
 	c.guilds[g.id] = g
-	c.reconcile(g)
+	c.reconcile(g, asOf)
 }
 
 func (c *connection) onGuildGone(e guildData) {

@@ -52,6 +52,9 @@ func (c *connection) stayConnected(ctx context.Context) error {
 		}
 		err := c.awaitIdentifies(ctx)
 		if err == nil {
+			c.mu.Lock()
+			c.dialled = time.Now()
+			c.mu.Unlock()
 			err = g.serve(ctx, func() {
 				c.online.Store(true)
 				c.session.Report(nil)

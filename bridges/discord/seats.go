@@ -157,12 +157,12 @@ func (c *connection) change(id snowflake, edit func(*guild)) {
 	defer c.mu.Unlock()
 	if g := c.guilds[id]; g != nil {
 		edit(g)
-		c.reconcile(g)
+		c.reconcile(g, time.Now())
 	}
 }
 
 // reconcile queues a report of each room that is new, changed or gone. The caller holds mu.
-func (c *connection) reconcile(g *guild) {
+func (c *connection) reconcile(g *guild, asOf time.Time) {
 	if g.epoch == nil {
 		return
 	}
@@ -172,6 +172,7 @@ func (c *connection) reconcile(g *guild) {
 			continue
 		}
 		if at := c.spotIn(g, ch, minds); at.seated() {
+			at.time = asOf
 			if now[ch.ID] = at.view; !reflect.DeepEqual(at.view, g.reported[ch.ID]) {
 				c.lanes.add(at.room, func(ctx context.Context) error { return c.announce(ctx, at) })
 			}
