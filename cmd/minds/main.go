@@ -26,11 +26,13 @@ type commands struct {
 	Serve   serveCmd   `cmd:"" help:"Run the host."`
 	Chat    chatCmd    `cmd:"" help:"Talk with a Mind, or with all of them in a local room."`
 	Status  statusCmd  `cmd:"" help:"Show how the Minds, models and connections are doing."`
+	Persona personaCmd `cmd:"" help:"Show, import, export and invent personas."`
 	Memory  memoryCmd  `cmd:"" help:"Import, search, export and forget a Mind's memories."`
 	Desk    deskCmd    `cmd:"" help:"See and settle a Mind's follow-ups, rulings, goals, runs and requests."`
 	Rooms   roomsCmd   `cmd:"" help:"List the rooms that a Mind has been in, with their ids and audiences."`
 	Usage   usageCmd   `cmd:"" help:"Show a Mind's tokens and cost by day, kind of work and room."`
 	Matrix  matrixCmd  `cmd:"" help:"Print what a Matrix connection's set-up needs."`
+	Schema  schemaCmd  `cmd:"" help:"Print the JSON Schema of minds.yaml or persona.yaml, for editors."`
 	Version versionCmd `cmd:"" help:"Print the version."`
 }
 
