@@ -1,10 +1,15 @@
 package memory
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"minds/audience"
+	"minds/model"
 )
 
 // Utterance is a message that prompts a recall.
@@ -20,6 +25,8 @@ type Cue struct {
 	Batch, Before []Utterance
 	// Aliases are further ids of the batch's senders, for the speaker slot.
 	Aliases []string
+	// Addressee holds the Mind's own names, which in a message are no topic.
+	Addressee []string
 	// Kinds limits the semantic slot. Empty means all that are recalled.
 	Kinds []Kind
 	// Shown are records that the prompt holds anyway, and are never returned.
@@ -39,12 +46,134 @@ type Recollection struct {
 	Semantic, Speaker, Recent []Hit
 }
 
-// Search returns the k best records for the semantic slot.
+const (
+	// The most records in each slot of a turn. The speaker slot's is for each sender.
+	semanticRecords, speakerRecords, recentRecords = 12, 6, 5
+	// maxSenders is how many of a batch's latest senders the speaker slot covers.
+	maxSenders = 4
+	// hitOverhead is the tokens that a prompt spends on a record's date and speaker.
+	hitOverhead = 10
+)
+
+var (
+	semanticKinds = []Kind{Line, Note, Insight, Lore, FollowUp, Ruling, Goal}
+	notedKinds    = []Kind{Note, Insight}
+	inForce       = []Status{Fresh, Durable}
+)
+
+// Search returns the k best records for the semantic slot, however weak.
 func (m *Memory) Search(ctx context.Context, mind string, cue Cue, k int) ([]Hit, error) {
-	return nil, nil
+	if k <= 0 {
+		return nil, nil
+	}
+	ranked, err := m.rank(ctx, mind, &cue, newQuery(cue.withNow()), k)
+	return explained(ranked, k), err
 }
 
-// Recall fills the three slots with at most about budget tokens of text.
+// Recall fills the three slots with at most about budget tokens of text. Unlike
+// Search, it leaves out what is not likely to be relevant. After an error it
+// returns the slots that it could fill.
 func (m *Memory) Recall(ctx context.Context, mind string, cue Cue, budget int) (Recollection, error) {
-	return Recollection{}, nil
+	if budget <= 0 {
+		return Recollection{}, nil
+	}
+	speaker, err := m.aboutSenders(ctx, mind, cue.withNow())
+	if err != nil {
+		return Recollection{}, fmt.Errorf("recall the speaker: %w", err)
+	}
+	recent, err := m.newest(ctx, mind, &cue, Filter{Kinds: notedKinds}, recentRecords+speakerRecords)
+	if err != nil {
+		return Recollection{}, fmt.Errorf("recall recent notes: %w", err)
+	}
+	var ranked []*contender
+	if q := newQuery(&cue); len(q.terms) > 0 {
+		ranked, err = m.rank(ctx, mind, &cue, q, semanticRecords)
+	}
+	semantic := explained(aboveFloor(ranked), semanticRecords)
+
+	// Each slot first takes up to its share, and then what the others have left.
+	var r Recollection
+	p := packer{left: budget, taken: map[string]bool{}}
+	for _, shares := range [][3]int{{budget / 2, budget * 3 / 10, budget / 5}, {budget, budget, budget}} {
+		r.Semantic = p.fill(r.Semantic, semantic, shares[0], semanticRecords)
+		r.Speaker = p.fill(r.Speaker, speaker, shares[1], len(speaker))
+		r.Recent = p.fill(r.Recent, recent, shares[2], recentRecords)
+	}
+	return r, err
+}
+
+// aboutSenders gives each sender's profile, and then their notes in turns.
+func (m *Memory) aboutSenders(ctx context.Context, mind string, cue *Cue) ([]Hit, error) {
+	var profiles, notes []Hit
+	turn := map[string]int{}
+	for _, ids := range cue.senders() {
+		profile, err := m.newest(ctx, mind, cue, Filter{Kinds: []Kind{Profile}, People: ids}, 2)
+		if err != nil {
+			return nil, err
+		}
+		own, err := m.newest(ctx, mind, cue, Filter{Kinds: notedKinds, People: ids}, 3*speakerRecords)
+		if err != nil {
+			return nil, err
+		}
+		profiles = append(profiles, profile...)
+		for i, hit := range own[:min(len(own), speakerRecords)] {
+			notes, turn[hit.ID] = append(notes, hit), i
+		}
+	}
+	slices.SortStableFunc(notes, func(a, b Hit) int { return turn[a.ID] - turn[b.ID] })
+	return append(profiles, notes...), nil
+}
+
+// senders lists the ids of each of the batch's senders, the latest first, who is given the aliases.
+func (c *Cue) senders() [][]string {
+	var senders [][]string
+	for _, u := range slices.Backward(c.Batch) {
+		known := slices.ContainsFunc(senders, func(ids []string) bool { return ids[0] == u.From.ID })
+		if u.From.ID != "" && !known && len(senders) < maxSenders {
+			senders = append(senders, []string{u.From.ID})
+		}
+	}
+	if len(senders) > 0 {
+		senders[0] = append(senders[0], c.Aliases...)
+	}
+	return senders
+}
+
+// newest returns the n newest matching records in force, ordered by salience and recency.
+func (m *Memory) newest(ctx context.Context, mind string, cue *Cue, f Filter, n int) ([]Hit, error) {
+	f.View, f.Statuses = cue.View, inForce
+	records, err := m.Store.List(ctx, mind, f, Page{Limit: n, NewestFirst: true})
+	var hits []Hit
+	for i := range records {
+		if r := &records[i]; cue.View.Sees(r.Audience) && !slices.Contains(cue.Shown, r.ID) {
+			why := map[string]float64{"salience": float64(r.Salience) / 10, "recency": freshness(r, cue.Now) / 2}
+			if r.Pinned {
+				why["pinned"] = 1
+			}
+			hits = append(hits, Hit{Record: *r, Score: why["salience"] + why["recency"] + why["pinned"], Why: why})
+		}
+	}
+	slices.SortStableFunc(hits, func(a, b Hit) int { return cmp.Compare(b.Score, a.Score) })
+	return hits, err
+}
+
+// packer spends a token budget, taking no record and no wording twice.
+type packer struct {
+	left  int
+	taken map[string]bool
+}
+
+func (p *packer) fill(slot, offered []Hit, share, most int) []Hit {
+	for i := range offered {
+		hit := &offered[i]
+		wording := fmt.Sprint(hit.From.Name, hit.About, strings.ToLower(hit.Text))
+		cost := model.EstimateTokens(hit.Text) + hitOverhead
+		if len(slot) < most && cost <= min(share, p.left) && !p.taken[wording] {
+			slot, p.taken[wording] = append(slot, *hit), true
+			share, p.left = share-cost, p.left-cost
+		}
+	}
+	place := func(h Hit) int { return slices.IndexFunc(offered, func(o Hit) bool { return o.ID == h.ID }) }
+	slices.SortFunc(slot, func(a, b Hit) int { return place(a) - place(b) })
+	return slot
 }

@@ -24,15 +24,20 @@ func Of(text string) []string {
 	words := Words(text)
 	found := make([]string, 0, len(words))
 	for _, word := range words {
-		first, _ := utf8.DecodeRuneInString(word)
-		switch {
-		case unspaced(first):
-			found = appendPairs(found, word)
-		case !stopWords()[word]:
-			found = append(found, stem(word, first))
-		}
+		found = appendTerms(found, word)
 	}
 	return found
+}
+
+func appendTerms(found []string, word string) []string {
+	first, _ := utf8.DecodeRuneInString(word)
+	switch {
+	case unspaced(first):
+		return appendPairs(found, word)
+	case word == "" || stopWords()[word]:
+		return found
+	}
+	return append(found, stem(word, first))
 }
 
 // Words splits text into words in lower case, without accents or the endings
@@ -148,4 +153,39 @@ func appendPairs(found []string, run string) []string {
 		previous = i
 	}
 	return found
+}
+
+// Finder tells which of some terms a text holds, stemming only the words that could be one.
+type Finder struct {
+	bits     map[string]uint64
+	initials [256]bool
+	words    map[string]uint64
+}
+
+// NewFinder looks for the first 64 of wanted. A Finder is for one goroutine.
+func NewFinder(wanted []string) *Finder {
+	f := &Finder{bits: map[string]uint64{}, words: map[string]uint64{}}
+	for i, term := range wanted[:min(len(wanted), 64)] {
+		f.bits[term] |= 1 << i
+		f.initials[term[0]] = true
+	}
+	return f
+}
+
+// In returns a set in which bit i stands for wanted[i].
+func (f *Finder) In(text string) (held uint64) {
+	for _, word := range Words(text) {
+		if word == "" || word[0] < utf8.RuneSelf && !f.initials[word[0]] && word != "went" && word != "ate" {
+			continue // Only those two forms differ from their terms in the first letter.
+		}
+		bits, known := f.words[word]
+		if !known {
+			for _, term := range appendTerms(nil, word) {
+				bits |= f.bits[term]
+			}
+			f.words[word] = bits
+		}
+		held |= bits
+	}
+	return held
 }
