@@ -31,6 +31,7 @@ type commands struct {
 	Desk    deskCmd    `cmd:"" help:"See and settle a Mind's follow-ups, rulings, goals, runs and requests."`
 	Rooms   roomsCmd   `cmd:"" help:"List the rooms that a Mind has been in, with their ids and audiences."`
 	Usage   usageCmd   `cmd:"" help:"Show a Mind's tokens and cost by day, kind of work and room."`
+	Replay  replayCmd  `cmd:"" help:"Show which Minds each message of a chat log is for, and why."`
 	Matrix  matrixCmd  `cmd:"" help:"Print what a Matrix connection's set-up needs."`
 	Schema  schemaCmd  `cmd:"" help:"Print the JSON Schema of minds.yaml or persona.yaml, for editors."`
 	Version versionCmd `cmd:"" help:"Print the version."`
