@@ -9,7 +9,7 @@ import (
 )
 
 type schemaCmd struct {
-	File string `arg:"" enum:"minds,persona" help:"Which file to describe: minds or persona."`
+	File string `arg:"" optional:"" default:"minds" enum:"minds,persona" help:"Which file to describe: minds (the default) or persona."`
 }
 
 func (c schemaCmd) Run() error {

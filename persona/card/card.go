@@ -154,7 +154,11 @@ func slug(name string) string {
 func (c *Card) Save(library *persona.Library, id string) (string, error) {
 	if c.loreOnly && !errors.Is(library.Problem(id), persona.ErrUnknown) {
 		path := filepath.Join(library.Dir(id), persona.LoreFolder, c.ID()+".yaml")
-		return path, persona.CreateFile(path, []byte(config.Encode(c.Persona.Lorebook)))
+		err := persona.CreateFile(path, []byte(config.Encode(c.Persona.Lorebook)))
+		if errors.Is(err, fs.ErrExist) {
+			err = fmt.Errorf("%s: %w; remove it to import this lorebook again", path, fs.ErrExist)
+		}
+		return path, err
 	}
 	files := map[string][]byte{persona.FileName: []byte(c.yaml)}
 	if c.source != nil {
