@@ -1,0 +1,93 @@
+#!/usr/bin/env bash
+# Installs the linters and test servers into the folder given, outside the checkout.
+# Usage: test/setup.sh FOLDER [STEP...], where the steps are system, conda, python and weaviate.
+set -euo pipefail
+
+tools=$1
+shift
+here=$(cd "$(dirname "$0")" && pwd)
+conda_packages=(redis-server=8.8.0 golangci-lint=2.12.2)
+micromamba_release=micromamba-2.9.0-0
+
+fail() {
+  echo "setup: $*" >&2
+  exit 1
+}
+
+has() { command -v "$1" >/dev/null; }
+
+# once NAME RECIPE PRODUCT runs install_NAME, unless it has already made PRODUCT from that recipe.
+once() {
+  local stamp=$tools/stamps/$1 recipe
+  recipe=$(cksum <<<"$2")
+  if [[ -x $tools/$3 && -f $stamp && $(<"$stamp") == "$recipe" ]]; then return; fi
+  echo "setup: installing $1 into $tools" >&2
+  rm -f "$stamp"
+  "install_$1"
+  echo "$recipe" >"$stamp"
+}
+
+step_system() {
+  local missing=() as_root=()
+  has gcc || missing+=(gcc libc6-dev) # for the race detector
+  has chromium || has chromium-browser || has google-chrome || [[ -d "/Applications/Google Chrome.app" ]] || missing+=(chromium)
+  has curl || missing+=(curl ca-certificates)
+  has bzip2 || missing+=(bzip2)
+  has tmux || missing+=(tmux)
+  python3 -c 'import ensurepip' 2>/dev/null || missing+=(python3-venv)
+  ((${#missing[@]})) || return 0
+
+  has apt-get || fail "install these, then run this again: ${missing[*]}"
+  if ((EUID != 0)); then
+    has sudo || fail "ask an administrator to run: apt-get install ${missing[*]}"
+    as_root=(sudo)
+  fi
+  echo "setup: installing ${missing[*]} with apt" >&2
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}"
+}
+
+fetch_micromamba() {
+  local platform
+  case "$(uname -sm)" in
+  "Linux x86_64") platform=linux-64 ;;
+  "Linux aarch64") platform=linux-aarch64 ;;
+  "Darwin x86_64") platform=osx-64 ;;
+  "Darwin arm64") platform=osx-arm64 ;;
+  *) fail "conda-forge has no builds for $(uname -sm)" ;;
+  esac
+  curl -fsSL --retry 3 -o "$tools/micromamba.tar.bz2" "https://conda.anaconda.org/conda-forge/$platform/$micromamba_release.tar.bz2"
+  tar -xjf "$tools/micromamba.tar.bz2" -C "$tools" bin/micromamba
+  rm "$tools/micromamba.tar.bz2"
+}
+
+install_conda() {
+  local micromamba=micromamba action=create
+  if ! has micromamba; then
+    fetch_micromamba
+    micromamba=$tools/bin/micromamba
+  fi
+  if [[ -d $tools/conda/conda-meta ]]; then action=install; else rm -rf "$tools/conda"; fi
+  "$micromamba" "$action" --yes --quiet --root-prefix "$tools/mamba" --prefix "$tools/conda" \
+    --override-channels --channel conda-forge "${conda_packages[@]}"
+  rm -rf "$tools/mamba"
+}
+
+install_python() {
+  [[ -x $tools/py/bin/pip && -x $tools/py/bin/python ]] || python3 -m venv --clear "$tools/py"
+  "$tools/py/bin/pip" install --quiet --disable-pip-version-check -r "$here/requirements.txt"
+}
+
+install_weaviate() {
+  echo "setup: building Weaviate takes about five minutes, once" >&2
+  CGO_ENABLED=0 go build -C "$here/servers/weaviate" -buildvcs=false -o "$tools/bin/weaviate-server" \
+    github.com/weaviate/weaviate/cmd/weaviate-server
+}
+
+step_conda() { once conda "${conda_packages[*]}" conda/bin/redis-server; }
+step_python() { once python "$(<"$here/requirements.txt")" py/bin/python; }
+step_weaviate() { once weaviate "$(<"$here/servers/weaviate/go.mod")" bin/weaviate-server; }
+
+mkdir -p "$tools/bin" "$tools/stamps"
+(($#)) || set -- system conda python weaviate
+for step; do "step_$step"; done
