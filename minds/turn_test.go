@@ -302,7 +302,7 @@ func TestANoteKeepsWhoSaidItAndWhomItIsAbout(t *testing.T) {
 	equal(t, "about", fmt.Sprint(note.About), "[{local:Ben Ben}]")
 }
 
-func TestFeelingsMoveMoodAndTimeMakesAFriend(t *testing.T) {
+func TestFeelingsMoveMoodAndTalkMakesAnAlly(t *testing.T) {
 	r := start(t, rig.Options{})
 	r.DM("Ada", "luna", "hello")
 	stranger := r.LastPrompt()
@@ -310,15 +310,15 @@ func TestFeelingsMoveMoodAndTimeMakesAFriend(t *testing.T) {
 	for range 30 {
 		r.DM("Ada", "luna", "you are wonderful company, and how are the bees getting on?")
 	}
-	contains(t, r.LastPrompt(), "friend", "beekeeping")
-	lacks(t, stranger, "friend")
+	contains(t, r.LastPrompt(), "Ada is a close ally", "beekeeping")
+	contains(t, stranger, "Ada is a stranger")
 	days, err := r.Host.Days(t.Context(), "luna", 1)
 	rig.Must(t, err)
 	if pleasure := days[0].Moods[12].Pleasure; pleasure < 0.5 {
 		t.Errorf("pleasure is only %v", pleasure)
 	}
 	r.Say("Ada", "hall", "Luna, hello")
-	contains(t, r.LastPrompt(), "friend")
+	contains(t, r.LastPrompt(), "Ada is a close ally")
 	lacks(t, r.LastPrompt(), "beekeeping")
 }
 
