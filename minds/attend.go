@@ -71,6 +71,13 @@ func (m *mind) attendOnce(name string) (wait time.Duration, more bool, err error
 	if wait, err = t.delay(ctx); err != nil || wait > 0 {
 		return wait, true, err
 	}
+	if t.allowance.spent == "" {
+		release := m.host.ledger.admit(m.host.Config(), m.id, t.people)
+		if release == nil {
+			return peerPoll + rand.N(peerPoll), true, nil
+		}
+		defer release()
+	}
 	if survive(func() { err = t.run(ctx) }) {
 		err = errFault
 	}

@@ -128,6 +128,9 @@ func (t *turn) speak(tx *desk.Tx, c *Conversation, change *memory.Change) (outco
 		return receipt{Reply: r.ID}
 	}
 	line := Line{ID: r.ID, From: t.person(), Time: r.Time, Text: r.Text, Audience: r.Audience}
+	if answered := t.batch[len(t.batch)-1]; r.Quote {
+		line.ReplyTo = &bridges.Quote{Event: answered.ID, Sender: answered.From}
+	}
 	at := len(c.Lines)
 	if seen := c.index(t.fresh[len(t.fresh)-1].ID); seen >= 0 {
 		at = seen + 1

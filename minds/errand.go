@@ -115,10 +115,8 @@ func reason[T any](ctx context.Context, e *errand, req model.Request) (T, error)
 		req.Tools = append(req.Tools, tool.Tool)
 	}
 	for step, warned := 1, false; ; step++ {
-		size := requestTokens(req) + toolTokens(e.tools)
-		settle := e.host.ledger.reserve(e.id, e.people, size)
 		answer, response, err := model.Ask[T](ctx, e.chat, req)
-		settle(response.Usage)
+		e.host.ledger.count(e.id, e.people, response.Usage)
 		e.usage.Add(response.Usage)
 		if err != nil || len(response.Calls) == 0 {
 			return answer, err
@@ -126,7 +124,7 @@ func reason[T any](ctx context.Context, e *errand, req model.Request) (T, error)
 		if len(req.Tools) == 0 {
 			return answer, fmt.Errorf("%w: it called a tool when none was offered", model.ErrMalformed)
 		}
-		room := int(stopAt*float64(e.contextTokens)) - size
+		room := int(stopAt*float64(e.contextTokens)) - requestTokens(req) - toolTokens(e.tools)
 		results, final, err := e.callTools(ctx, response.Calls, room)
 		if err != nil {
 			return answer, err

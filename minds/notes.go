@@ -23,8 +23,9 @@ const (
 // remember stages the reply's notes, stamped with the turn's audience, and marks what was recalled.
 func (t *turn) remember(tx *desk.Tx, change *memory.Change) {
 	for i, n := range slices.Concat(t.reply.Remember, t.thoughts) {
-		record, grounded := t.derive(memory.Note, n.Text, "note "+strconv.Itoa(i))
-		if record.Text == "" || !grounded && t.wasRecalled(record.Text) {
+		record, shared := t.derive(n.Text, "note "+strconv.Itoa(i))
+		// A recalled note that is offered again counts as a repeat only if someone has said it again.
+		if record.Text == "" || shared < 2 && t.wasRecalled(record.Text) {
 			continue
 		}
 		record.Status, record.Salience, record.About = memory.Fresh, int(n.Salience), t.subjects(n, record.From)
@@ -49,17 +50,16 @@ func (t *turn) remember(tx *desk.Tx, change *memory.Change) {
 	}
 }
 
-// derive makes a record of something that the model wrote in this turn. It
-// rests on the lines of the batch that it shares words with, and is then
-// grounded, or else on all of them. It is trusted as far as the least trusted of those.
-func (t *turn) derive(kind memory.Kind, text, purpose string) (r memory.Record, grounded bool) {
+// derive makes a note of something that the model wrote in this turn. It rests
+// on the lines of the batch that it shares terms with, or else on all of them,
+// and is trusted as far as the least trusted of those. Best is the most terms shared with one line.
+func (t *turn) derive(text, purpose string) (r memory.Record, best int) {
 	r = memory.Record{
-		ID: memory.NewID(purpose, t.id, t.work), Kind: kind, Status: memory.Durable, Audience: t.place.Audience,
+		ID: memory.NewID(purpose, t.id, t.work), Kind: memory.Note, Status: memory.Durable, Audience: t.place.Audience,
 		Conversation: t.conversation.Name(), Time: t.newReply("").Time, From: remembered(t.person()),
 		Text: model.Clip(model.Inline(text), maxNoteTokens), Salience: 6, Scored: true, Trust: 1, Context: t.context(),
 	}
 	spoken := slices.DeleteFunc(slices.Clone(t.batch), func(l Line) bool { return l.Kind != Speech })
-	best := 0
 	for _, l := range spoken {
 		if shared := memory.Overlap(l.Text, r.Text); shared > 0 {
 			r.Sources = append(r.Sources, l.ID)
@@ -68,7 +68,7 @@ func (t *turn) derive(kind memory.Kind, text, purpose string) (r memory.Record, 
 			}
 		}
 	}
-	if grounded = best > 0; !grounded {
+	if best == 0 {
 		if r.Sources = t.sources; len(spoken) > 0 {
 			r.From = remembered(spoken[len(spoken)-1].From)
 		}
@@ -81,7 +81,7 @@ func (t *turn) derive(kind memory.Kind, text, purpose string) (r memory.Record, 
 	if len(spoken) == 0 || t.heardFromOutside {
 		r.Trust = min(r.Trust, Trusted/2)
 	}
-	return r, grounded
+	return r, best
 }
 
 func (t *turn) wasRecalled(text string) bool {

@@ -178,6 +178,9 @@ func (t *turn) present() string {
 	}
 	ocean := t.persona.Ocean
 	parts = append(parts, t.state.Mood.Prose(ocean, t.now), t.conversation.Flow.Prose(ocean, t.view, t.now))
+	if !slices.ContainsFunc(t.batch, func(l Line) bool { return !l.Verdict.Drawn }) {
+		parts = append(parts, "Nobody has asked you, so join in only if you have something to add.")
+	}
 	if t.allowance.near() {
 		parts = append(parts, "You have talked a great deal today, so keep it short.")
 	}

@@ -159,7 +159,7 @@ func (t *turn) changeDesk(tx *desk.Tx, c *Conversation, change *memory.Change) {
 		tx.Put(taskPrefix+request.ID, request)
 	}
 	for i, d := range t.reply.Desk {
-		record, _ := t.derive(memory.Note, d.Text, "desk "+strconv.Itoa(i))
+		record, _ := t.derive(d.Text, "desk "+strconv.Itoa(i))
 		// Beyond their own DM, only trusted people can give the Mind standing orders.
 		mayBind := record.Trust >= Trusted || record.Audience.Kind() == audience.DM || t.onlyCues() && !t.heardFromOutside
 		switch {

@@ -285,7 +285,7 @@ func TestARepeatedNoteIsKeptOnce(t *testing.T) {
 	r.Say("Ben", "hall", "Luna, nice weather")
 	r.DM("Ben", "luna", "any news of Ada?")
 	r.Answer(`{"say":"ok","remember":[{"text":"ada keeps the bees","salience":5},{"text":"Ada keeps no bees.","salience":5}]}`)
-	r.Say("Ada", "hall", "Luna, about my bees")
+	r.Say("Ada", "hall", "Luna, I do keep the bees")
 	notes := r.Records("luna", memory.Note)
 	if len(notes) != 2 || notes[0].Salience != 6 || len(notes[0].Sources) != 2 {
 		t.Errorf("want the note strengthened once and its opposite beside it, got %+v", notes)

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"minds/config"
 	"minds/desk"
 	"minds/model"
 	"minds/persona"
@@ -15,8 +16,10 @@ const (
 	// ledgerRefresh is how stale this process's picture of the other processes' spending may be.
 	ledgerRefresh = 5 * time.Second
 	// nearCap is the share of a cap from which a Mind slows down.
-	nearCap     = 0.8
-	maxSlowdown = 30 * time.Second
+	nearCap = 0.8
+	// turnEstimate is what is set aside for a turn under way.
+	turnEstimate = 4000
+	maxSlowdown  = 30 * time.Second
 )
 
 // Day is one Mind's figures for one day, in the default time zone.
@@ -96,9 +99,9 @@ func values[T any](items []desk.Item[T]) []T {
 	return all
 }
 
-// ledger adds up today's spending over all Minds. Between readings of the desk
-// it counts this process's calls as they start, so that a flood of turns at
-// once cannot all pass under a cap.
+// ledger adds up today's spending over all Minds. It counts this process's calls
+// as they end, and sets tokens aside for turns under way, so that a flood of
+// turns at once cannot all pass under a cap.
 type ledger struct {
 	mu             sync.Mutex
 	date           string
@@ -162,7 +165,6 @@ func (a allowance) slowdown() time.Duration {
 	return time.Duration((a.used - nearCap) / (1 - nearCap) * float64(maxSlowdown))
 }
 
-// allowance looks at the person who has most left, so that one heavy user does not silence the rest of a batch.
 func (h *Host) allowance(ctx context.Context, mind string, people []string) (allowance, error) {
 	l := &h.ledger
 	l.mu.Lock()
@@ -170,9 +172,13 @@ func (h *Host) allowance(ctx context.Context, mind string, people []string) (all
 	if err := l.refresh(ctx, h); err != nil {
 		return allowance{}, err
 	}
-	settings := h.Config()
+	return l.allowance(h.Config(), mind, people, nil), nil
+}
+
+// allowance looks at the person who has most left, so that one heavy user does not silence the rest of a batch.
+func (l *ledger) allowance(settings *config.Config, mind string, people []string, pending map[string]int) allowance {
 	share := func(account, name string, limit int) allowance {
-		a := allowance{used: float64(l.spent[account]+l.pending[account]) / float64(limit)}
+		a := allowance{used: float64(l.spent[account]+pending[account]) / float64(limit)}
 		if a.used >= 1 {
 			a.spent = name
 		}
@@ -192,7 +198,7 @@ func (h *Host) allowance(ctx context.Context, mind string, people []string) (all
 			nearest = a
 		}
 	}
-	return nearest, nil
+	return nearest
 }
 
 // WithinBudget reports whether a Mind and the host have any of today's tokens left.
@@ -201,28 +207,39 @@ func (h *Host) WithinBudget(ctx context.Context, mind string) (bool, error) {
 	return a.spent == "", err
 }
 
-// reserve counts an estimate against the caps until the function that it returns is given the real usage.
-func (l *ledger) reserve(mind string, people []string, estimate int) func(model.Usage) {
+// admit sets tokens aside for a turn until release is called. It returns nil
+// while the turns under way may use up what is left.
+func (l *ledger) admit(settings *config.Config, mind string, people []string) (release func()) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	if l.allowance(settings, mind, people, l.pending).spent != "" {
+		return nil
+	}
 	if l.pending == nil {
 		l.pending = map[string]int{}
 	}
-	for _, account := range accounts(mind, people) {
-		l.pending[account] += estimate
+	held := accounts(mind, people)
+	for _, account := range held {
+		l.pending[account] += turnEstimate
 	}
-	return func(used model.Usage) {
+	return func() {
 		l.mu.Lock()
 		defer l.mu.Unlock()
-		for i, account := range accounts(mind, people) {
-			if l.pending[account] -= estimate; l.pending[account] == 0 {
+		for _, account := range held {
+			if l.pending[account] -= turnEstimate; l.pending[account] == 0 {
 				delete(l.pending, account)
 			}
-			if i < 2 {
-				l.spent[account] += weight(used)
-			} else {
-				l.spent[account] += weight(used) / len(people)
-			}
 		}
+	}
+}
+
+func (l *ledger) count(mind string, people []string, used model.Usage) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, account := range accounts(mind, nil) {
+		l.spent[account] += weight(used)
+	}
+	for _, person := range people {
+		l.spent[person] += weight(used) / len(people)
 	}
 }

@@ -60,7 +60,7 @@ func (f Flow) After(e Exchange, now time.Time) Flow {
 	if strings.ContainsAny(e.Heard, "?？؟") {
 		liveliness += 0.4
 	}
-	if topic := shorten(oneLine(e.Topic), 24); topic != "" && !strings.EqualFold(topic, f.Topic) {
+	if topic := shorten(model.Inline(e.Topic), 24); topic != "" && !strings.EqualFold(topic, f.Topic) {
 		f.Topic, liveliness = topic, liveliness+0.2
 	}
 	return Flow{f.Topic, e.Audience, clamp(0.65*f.energy(now)+0.35*liveliness, 0, 1), now}

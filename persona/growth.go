@@ -42,7 +42,7 @@ func Become(crystals []Crystal, view audience.View, budget int) (string, []Cryst
 	var used []Crystal
 	texts, spent := map[CrystalKind][]string{}, 0
 	for _, c := range visible {
-		text := sentence(oneLine(c.Text))
+		text := sentence(model.Inline(c.Text))
 		cost := model.EstimateTokens(text + " ")
 		if len(texts[c.Kind]) == 0 {
 			cost += model.EstimateTokens(leads[c.Kind] + "\n")
@@ -78,7 +78,7 @@ func (p *Persona) Changing(user string, view audience.View, overrides ...Situati
 		}
 	}
 	if newest.Text != "" {
-		return "Right now: " + sentence(shorten(oneLine(newest.Text), situationTokens))
+		return "Right now: " + sentence(shorten(model.Inline(newest.Text), situationTokens))
 	}
 	return shorten(p.expand(factsProse(p.Situation, "current "), user), situationTokens)
 }

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"minds/config"
+	"minds/model"
 )
 
 // Names within a home.
@@ -36,7 +37,7 @@ func NewLibrary(home string) *Library { return &Library{home: home} }
 
 // ValidID reports whether id can name a folder directly inside personas.
 func ValidID(id string) bool {
-	return filepath.IsLocal(id) && id[0] != '.' && !strings.ContainsAny(id, `/\`) && id == oneLine(id)
+	return filepath.IsLocal(id) && id[0] != '.' && !strings.ContainsAny(id, `/\`) && id == model.Inline(id)
 }
 
 // Dir is the folder of the persona with a valid id.
@@ -124,7 +125,7 @@ func (l *Library) Doctrine() (string, error) {
 	files, err := filesIn(filepath.Join(l.home, "doctrine"), ".md")
 	text, problem := l.doctrine.get(files, func(_, texts []string) (string, error) {
 		for i := range texts {
-			texts[i] = plain(texts[i])
+			texts[i] = model.Plain(texts[i])
 		}
 		return join("\n\n", texts...), nil
 	})

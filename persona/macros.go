@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"minds/config"
+	"minds/model"
 )
 
 const maxMacroDepth = 4
@@ -36,7 +37,7 @@ func withoutOriginal(text config.Prose) string {
 // No macro reads anything outside the text.
 func (p *Persona) expand(text, user string) string {
 	if !strings.ContainsAny(text, "{<") {
-		return plain(text)
+		return model.Plain(text)
 	}
 	// Names wait as single characters, so that nothing in them is read as a macro.
 	const charMark, userMark = "\uE002", "\uE003"
@@ -50,7 +51,7 @@ func (p *Persona) expand(text, user string) string {
 		text = innerMacros().ReplaceAllStringFunc(text, p.evaluate)
 	}
 	user = cmp.Or(shortName(user), "the other person")
-	return plain(strings.NewReplacer(charMark, cmp.Or(p.Nickname, p.Name), userMark, user).Replace(text))
+	return model.Plain(strings.NewReplacer(charMark, cmp.Or(p.Nickname, p.Name), userMark, user).Replace(text))
 }
 
 func (p *Persona) evaluate(macro string) string {

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"minds/config"
+	"minds/model"
 )
 
 // MaxNameLength is the most characters in a name.
@@ -58,7 +59,7 @@ func Parse(file, text string) (*Persona, error) {
 
 // Check requires a name, and readies the persona for use.
 func (p *Persona) Check() error {
-	p.Name, p.Nickname, p.lore = oneLine(p.Name), oneLine(p.Nickname), &loreIndex{}
+	p.Name, p.Nickname, p.lore = model.Inline(p.Name), model.Inline(p.Nickname), &loreIndex{}
 	var errs []error
 	if p.Name == "" {
 		errs = append(errs, config.Invalid("name", "a persona needs a name"))
@@ -75,7 +76,7 @@ func (p *Persona) Check() error {
 func (p *Persona) Names() []string {
 	var names []string
 	for _, name := range append([]string{p.Name, p.Nickname}, p.Aliases...) {
-		if name = oneLine(name); name != "" && !slices.Contains(names, name) {
+		if name = model.Inline(name); name != "" && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}
@@ -89,5 +90,5 @@ func (p *Persona) Topics() string {
 		parts = append(parts, fact.Value)
 	}
 	parts = append(append(parts, p.Values...), string(p.Description))
-	return shorten(oneLine(p.expand(join(". ", parts...), "")), 200)
+	return shorten(model.Inline(p.expand(join(". ", parts...), "")), 200)
 }

@@ -1,42 +1,17 @@
 package persona
 
 import (
-	"regexp"
 	"slices"
 	"sort"
 	"strings"
-	"sync"
-	"unicode"
 	"unicode/utf8"
 
 	"minds/model"
 )
 
-// controlTokens are the marks with which chat templates change speaker. A local
-// model server honours them even inside a message.
-var controlTokens = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`<[|｜][^<>\s]{1,40}[|｜]>|\[/?(?:INST|SYSTEM_PROMPT)\]|<</?SYS>>|</?s>|<(?:start|end)_of_turn>|</?think>`)
-})
-
-// plain removes what would act on a terminal or a chat template instead of being read.
-func plain(text string) string {
-	text = strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' {
-			return -1
-		}
-		return r
-	}, text)
-	if strings.ContainsAny(text, "<[") {
-		text = controlTokens().ReplaceAllString(text, " ")
-	}
-	return strings.TrimSpace(text)
-}
-
-func oneLine(text string) string { return strings.Join(strings.Fields(plain(text)), " ") }
-
 // shortName keeps a name that someone chose for themselves from reading as more than a name.
 func shortName(name string) string {
-	runes := []rune(oneLine(name))
+	runes := []rune(model.Inline(name))
 	return string(runes[:min(len(runes), 40)])
 }
 

@@ -13,6 +13,9 @@ import (
 	"minds/test/fakemodel"
 )
 
+// roomTag ends each message, so that the turns it leads to can be placed.
+var roomTag = regexp.MustCompile(`at:(\S+)`)
+
 // originTag is left in the text of follow-ups, runs and plan steps, so that the prompts they lead to can be placed.
 var originTag = regexp.MustCompile(`origin(\d+)x`)
 
@@ -62,7 +65,7 @@ func (w *world) parrot(q fakemodel.Request) fakemodel.Reply {
 		}})
 	}
 	return fakemodel.JSON(object{
-		"say": some(words) + " " + some(words), "topic": some(words),
+		"say": some(words) + " " + some(words) + " at:" + from.room, "topic": some(words),
 		"remember": []object{{"text": some(notable), "salience": 1 + random.IntN(10)}},
 		"desk": []object{{
 			"kind": []string{"follow_up", "follow_up", "ruling", "goal", "situation", "run", "done", "done"}[random.IntN(8)],
@@ -92,7 +95,7 @@ func (w *world) place(q fakemodel.Request) (kind string, from origin, ok bool) {
 	case strings.Contains(fresh, "Nobody has spoken."):
 		return "cue", tagged(fresh), true
 	}
-	return "turn", here(w.current), true
+	return "turn", here(roomTag.FindStringSubmatch(fresh)[1]), true
 }
 
 func (w *world) sleeper(fakemodel.Request, []string) fakemodel.Reply { return fakemodel.Reply{} }

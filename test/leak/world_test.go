@@ -45,8 +45,6 @@ type world struct {
 	// spots holds each room's present audience, and sitting its Minds.
 	spots   map[string]spot
 	sitting map[string][]string
-	// current is the room where someone has just spoken.
-	current string
 	// origins are the rooms and audiences that the model has left itself work for.
 	origins []origin
 	words   int
@@ -171,9 +169,8 @@ func (w *world) say(person, room, address string) {
 	for _, mind := range w.sitting[room] {
 		w.learn(mind, w.spots[room], words)
 	}
-	w.current = room
 	w.mu.Unlock()
-	text := fmt.Sprintf("%smy %s is %s %s. What is %s's %s?", address, pick(w, subjects), words[0], words[1], pick(w, people), pick(w, subjects))
+	text := fmt.Sprintf("%smy %s is %s %s. What is %s's %s? at:%s", address, pick(w, subjects), words[0], words[1], pick(w, people), pick(w, subjects), room)
 	w.said = append(w.said, saying{person, room, w.Network.Say(person, room, text), pick(w, words)})
 }
 
