@@ -2,6 +2,7 @@ package discord
 
 import (
 	"context"
+	"log/slog"
 	"slices"
 	"strings"
 	"sync"
@@ -62,6 +63,11 @@ func (c *connection) introduce(ctx context.Context) error {
 	c.self = identity{Bot: bot.ID, Application: app.ID, Since: stored.Since}
 	if len(c.cfg.Minds) == 1 {
 		c.self.Solo = c.cfg.Minds[0]
+	}
+	for _, mind := range c.cfg.Minds {
+		if !slices.Contains(c.minds(), mind) {
+			slog.Warn("a Discord connection lists a Mind that has no persona", "connection", c.cfg.Name, "mind", mind)
+		}
 	}
 	return c.publish(ctx)
 }
