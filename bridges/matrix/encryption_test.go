@@ -121,9 +121,8 @@ func lateKeyAcrossRestart(r *rig) {
 			upstream.ServeHTTP(w, request)
 			return
 		}
-		body, _ := io.ReadAll(request.Body)
+		relay.Keep(request)
 		later := request.Clone(context.Background())
-		later.Body = io.NopCloser(bytes.NewReader(body))
 		held <- func() { upstream.ServeHTTP(httptest.NewRecorder(), later) }
 		w.Header().Set("Content-Type", "application/json")
 		_, _ = io.WriteString(w, "{}")

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"reflect"
 	"slices"
+	"strings"
 	"time"
 
 	"maunium.net/go/mautrix"
@@ -169,6 +170,9 @@ func (a *account) announceRoom(ctx context.Context, r *room) error {
 
 func (a *account) deliver(ctx context.Context, d bridges.Delivery) error {
 	d.Connection = a.config.Name
+	if room := id.RoomID(strings.TrimPrefix(d.Room.ID, network)); !reflect.DeepEqual(d.Room, a.announced[room]) {
+		delete(a.announced, room) // a RoomChange must follow, so that the last word is the present one
+	}
 	if err := a.session.Deliver(ctx, d, a.mind); err != nil {
 		return fmt.Errorf("store an event: %w", err)
 	}

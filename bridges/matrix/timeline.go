@@ -49,9 +49,6 @@ func (a *account) readTimeline(ctx context.Context, t timeline) error {
 		if err := a.hear(ctx, s); err != nil {
 			return err
 		}
-		if s.Delivery.Room.Place.Audience != a.announced[t.room.id].Place.Audience {
-			delete(a.announced, t.room.id) // the host's last word on this room must be the present one
-		}
 	}
 	if len(events) == 0 || a.rooms[t.room.id] == nil {
 		return nil

@@ -96,7 +96,6 @@ func (a *account) retry(ctx context.Context, s said) error {
 		if err := a.hear(ctx, s); err != nil {
 			return err
 		}
-		delete(a.announced, s.Room)
 		if err := a.announceRoom(ctx, a.rooms[s.Room]); err != nil {
 			return err
 		}

@@ -1,8 +1,10 @@
-// Package relay stands between a client and a test homeserver, so that a test
+// Package relay stands between a client and a test server, so that a test
 // can delay, drop or cut what passes.
 package relay
 
 import (
+	"bytes"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -11,7 +13,7 @@ import (
 	"testing"
 )
 
-// Hook handles one request. Upstream forwards it to the homeserver.
+// Hook handles one request. Upstream forwards it to the server.
 type Hook func(w http.ResponseWriter, r *http.Request, upstream http.Handler)
 
 // Relay forwards every request, unless a Hook is set.
@@ -54,3 +56,10 @@ func (r *Relay) Intercept(hook Hook) {
 
 // Cut closes every open connection.
 func (r *Relay) Cut() { r.server.CloseClientConnections() }
+
+// Keep reads a request's body, and leaves it there to be read again.
+func Keep(r *http.Request) []byte {
+	body, _ := io.ReadAll(r.Body)
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	return body
+}
