@@ -20,6 +20,7 @@ type Mind struct {
 	Tools       []string `json:"tools,omitempty" jsonschema:"Its tools: memory, history, an entry of tools, or one tool of an entry as entry.tool."`
 	ToolSteps   int      `json:"tool_steps,omitempty" jsonschema:"The most rounds of tool calls in one turn. The default is 6."`
 	Plan        string   `json:"plan,omitempty" jsonschema:"The id of a room. The Mind then plans each day, and acts on the plan there."`
+	Sleep       Sleep    `json:"sleep,omitzero" jsonschema:"When and how its memory is maintained."`
 
 	location *time.Location
 }
@@ -78,6 +79,7 @@ func (c *Config) Mind(id string) Mind {
 	m.Thinking = cmp.Or(m.Thinking, d.Thinking, ThinkOff)
 	m.ToolSteps = cmp.Or(m.ToolSteps, d.ToolSteps, 6)
 	m.Plan = cmp.Or(m.Plan, d.Plan)
+	m.Sleep = m.Sleep.over(d.Sleep, m.Model)
 	if m.Tools == nil {
 		m.Tools = d.Tools
 	}
@@ -144,7 +146,7 @@ func (c *Config) checkReferences() error {
 }
 
 func (c *Config) checkMind(path string, m Mind) error {
-	problems := []error{c.checkTools(path, m.Tools), c.checkModel(path+".model", m.Model)}
+	problems := []error{c.checkTools(path, m.Tools), c.checkModel(path+".model", m.Model), c.checkModel(path+".sleep.model", m.Sleep.Model)}
 	if m.Plan != "" {
 		problems = append(problems, networkID(path+".plan", m.Plan))
 	}

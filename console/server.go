@@ -31,6 +31,7 @@ func (s *Server) Handler() http.Handler {
 	s.routeMessages(api)
 	s.routeMemory(api)
 	s.routeDesk(api)
+	s.routeSleep(api)
 	api.Handle("GET /api/v1/status", Respond(func(r *http.Request) (minds.Status, error) { return s.Host.Status(r.Context()) }))
 
 	mux := http.NewServeMux()

@@ -19,6 +19,7 @@ import (
 	"minds/desk"
 	"minds/desk/redis"
 	"minds/desk/sqlite"
+	"minds/maintenance"
 	"minds/memory"
 	"minds/memory/embedded"
 	"minds/memory/weaviate"
@@ -128,6 +129,7 @@ func (h home) assemble(ctx context.Context, settings *config.Config, passing boo
 		Shared:   settings.Redis != nil,
 		Passing:  passing,
 	})
+	host.Sleep = maintenance.New(host)
 	return &assembly{host: host, stores: s}, nil
 }
 
