@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"minds/memory/terms"
 	"minds/model"
 )
 
@@ -18,10 +19,12 @@ const (
 
 // contender is a record in the running for the semantic slot.
 type contender struct {
-	Candidate
+	*Candidate
 	previous, next *contender
 	// keyword and meaning are from 0 to 1, relative to the best of this search.
 	keyword, meaning float64
+	// words are those of its text.
+	words []string
 	// held is the set of the query's terms that it holds.
 	held uint64
 	// relevant is set if it bears on the query by some measure that is not relative.
@@ -63,23 +66,56 @@ func (m *Memory) rank(ctx context.Context, mind string, cue *Cue, q *query, k in
 		return nil, fmt.Errorf("search memories: %w", err)
 	}
 	f.weigh()
-	ranked := slices.DeleteFunc(f.all, func(c *contender) bool { return slices.Contains(cue.Shown, c.ID) })
-	slices.SortFunc(ranked, func(a, b *contender) int {
+	slices.SortFunc(f.all, func(a, b *contender) int {
 		return cmp.Or(cmp.Compare(b.score, a.score), b.Time.Compare(a.Time), cmp.Compare(a.ID, b.ID))
 	})
-	return ranked, nil
+	return f.all, nil
 }
 
-// gather makes a search, another if the query names a date, and a listing of what lies beside the best.
+// gather searches, and then brings in what lies beside the best and what replaced them.
 func (m *Memory) gather(ctx context.Context, mind string, f *field, k int) error {
-	probe := Probe{Filter: f.filter, Text: f.query.keywords, Limit: min(max(probeDepth, k+len(f.cue.Shown)), MaxPage)}
-	m.addVector(ctx, &probe, model.Query, f.query.text)
+	if err := m.probe(ctx, mind, f, k); err != nil {
+		return err
+	}
+	f.chain()
+	beside, replacing := f.filter, f.filter
+	beside.Beside, replacing.RestsOn = f.loose()
+	replacing.Kinds = slices.DeleteFunc(slices.Clone(f.filter.Kinds), func(k Kind) bool { return k == Line })
+	for _, filter := range []Filter{beside, replacing} {
+		if len(filter.Beside)+len(filter.RestsOn) == 0 || len(filter.Kinds) == 0 {
+			continue
+		}
+		records, err := m.Store.List(ctx, mind, filter, Page{Limit: leaders * leaders})
+		if err != nil {
+			return err
+		}
+		for i := range records {
+			f.admit(&Candidate{Record: records[i]})
+		}
+	}
+	f.chain()
+	return nil
+}
+
+// probe makes one search, and another within any date that the query names.
+func (m *Memory) probe(ctx context.Context, mind string, f *field, k int) error {
+	probe := Probe{Filter: f.filter, Text: f.query.keywords, Limit: min(max(probeDepth, min(k, MaxPage)+len(f.cue.Shown)), MaxPage)}
+	if m.Embedder != nil {
+		text, err := m.inSpeakersVoice(ctx, mind, f)
+		if err != nil {
+			return err
+		}
+		m.addVector(ctx, &probe, model.Query, text)
+	}
 	found, err := m.Store.Search(ctx, mind, probe)
 	if err != nil {
 		return err
 	}
-	f.scale = scaleOf(found, probe.Limit)
-	if p := f.query.period; !p.since.IsZero() && len(found) >= probe.Limit {
+	// What is shown includes the message itself, whose perfect match would dwarf the rest.
+	returned := len(found)
+	found = slices.DeleteFunc(found, func(c Candidate) bool { return slices.Contains(f.cue.Shown, c.ID) })
+	f.scale = scaleOf(found, probe.Limit-returned+len(found))
+	if p := f.query.period; !p.since.IsZero() {
 		probe.Filter.Since, probe.Filter.Before, probe.Limit = p.since, p.before.Add(7*dayLength), probeDepth/3
 		dated, err := m.Store.Search(ctx, mind, probe)
 		if err != nil {
@@ -87,35 +123,34 @@ func (m *Memory) gather(ctx context.Context, mind string, f *field, k int) error
 		}
 		found = append(found, dated...)
 	}
-	f.admit(found)
-	f.chain()
+	for i := range found {
+		f.admit(&found[i])
+	}
+	return m.fillPeriod(ctx, mind, f)
+}
 
-	beside := f.filter
-	if beside.Beside = f.loose(); len(beside.Beside) == 0 {
+// fillPeriod answers "what happened yesterday?", which shares no word with what happened.
+func (m *Memory) fillPeriod(ctx context.Context, mind string, f *field) error {
+	within := f.filter
+	within.Since, within.Before = f.query.period.since, f.query.period.before
+	if within.Since.IsZero() || len(f.query.terms) > 3 {
 		return nil
 	}
-	records, err := m.Store.List(ctx, mind, beside, Page{Limit: MaxPage})
-	found = make([]Candidate, len(records))
+	records, err := m.Store.List(ctx, mind, within, Page{Limit: probeDepth / 2, NewestFirst: true})
 	for i := range records {
-		found[i].Record = records[i]
+		f.admit(&Candidate{Record: records[i]})
 	}
-	f.admit(found)
-	f.chain()
 	return err
 }
 
 // admit checks the filter again, so that no fault in a store can widen it.
-func (f *field) admit(found []Candidate) {
-	contenders := make([]contender, len(found))
-	for i := range found {
-		c := &contenders[i]
-		c.Candidate = found[i]
-		if f.byID[c.ID] == nil && f.filter.View.Sees(c.Audience) &&
-			slices.Contains(f.filter.Kinds, c.Kind) && slices.Contains(f.filter.Statuses, c.Status) {
-			c.keyword, c.meaning = f.scale.keyword(&c.Candidate), f.scale.meaning(&c.Candidate)
-			f.all, f.byID[c.ID] = append(f.all, c), c
-		}
+func (f *field) admit(found *Candidate) {
+	if f.byID[found.ID] != nil || !f.filter.View.Sees(found.Audience) || slices.Contains(f.cue.Shown, found.ID) ||
+		!slices.Contains(f.filter.Kinds, found.Kind) || !slices.Contains(f.filter.Statuses, found.Status) {
+		return
 	}
+	c := &contender{Candidate: found, keyword: f.scale.keyword(found), meaning: f.scale.meaning(found), words: terms.Words(found.Text)}
+	f.all, f.byID[c.ID] = append(f.all, c), c
 }
 
 // chain joins lines that follow each other within one stretch of talk.
@@ -127,10 +162,13 @@ func (f *field) chain() {
 	}
 }
 
-// loose lists the ids that bring in the leaders' missing neighbours and links.
-func (f *field) loose() (ids []string) {
+// loose lists the ids that bring in the leaders' missing neighbours and links, and the leaders that are superseded.
+func (f *field) loose() (ids, superseded []string) {
 	slices.SortFunc(f.all, func(a, b *contender) int { return cmp.Or(cmp.Compare(b.match(), a.match()), cmp.Compare(a.ID, b.ID)) })
 	for _, c := range f.all[:min(len(f.all), leaders)] {
+		if c.Status == Superseded {
+			superseded = append(superseded, c.ID)
+		}
 		if c.Kind == Line && c.next == nil {
 			ids = append(ids, c.ID)
 		}
@@ -140,37 +178,5 @@ func (f *field) loose() (ids []string) {
 			}
 		}
 	}
-	return ids
-}
-
-// scoreScale brings one search's scores to between 0 and 1, whatever the embedder's range.
-type scoreScale struct{ topKeyword, topSimilarity, baseSimilarity float64 }
-
-// scaleOf takes as its base the least similarity that was good enough to be returned.
-func scaleOf(found []Candidate, limit int) (s scoreScale) {
-	var similarities []float64
-	for i := range found {
-		s.topKeyword = max(s.topKeyword, found[i].Keyword)
-		if found[i].Similarity != 0 {
-			similarities = append(similarities, found[i].Similarity)
-		}
-	}
-	if n := len(similarities); n > 0 {
-		slices.Sort(similarities)
-		s.topSimilarity = similarities[n-1]
-		s.baseSimilarity = similarities[max(0, n-limit)]
-		if n < limit {
-			s.baseSimilarity = min(s.baseSimilarity, s.topSimilarity-0.2) // So few give no range to go by.
-		}
-	}
-	return s
-}
-
-func (s scoreScale) keyword(c *Candidate) float64 { return min(1, c.Keyword/max(s.topKeyword, 1e-9)) }
-
-func (s scoreScale) meaning(c *Candidate) float64 {
-	if c.Similarity == 0 {
-		return 0
-	}
-	return min(1, max(0, c.Similarity-s.baseSimilarity)/max(s.topSimilarity-s.baseSimilarity, 0.02))
+	return ids, superseded
 }

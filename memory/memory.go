@@ -23,11 +23,9 @@ type Memory struct {
 	Embedder model.Embedder
 }
 
-// Passage returns the text to embed for r. It depends on no other record.
+// Passage returns the text to embed for r. It depends on no other record, and
+// leaves out the speaker, whose name would outweigh what they said.
 func (m *Memory) Passage(r Record) string {
-	if r.Kind == Line && r.From.Name != "" {
-		return r.From.Name + ": " + r.Text
-	}
 	return r.Text
 }
 

@@ -3,7 +3,7 @@ package memory
 import (
 	"slices"
 	"strings"
-	"time"
+	"unicode"
 
 	"minds/memory/terms"
 )
@@ -17,13 +17,13 @@ const (
 
 var (
 	// pleasantries are the terms of small talk, which name no topic.
-	pleasantries = terms.Set(strings.Join(terms.Of(`hi hii hello hey heya hiya yo sup howdy good morning afternoon evening night
-		goodnight bye goodbye later see thanks thank thx ty cheers please ok okay k kk yes yeah yep yup nope nah sure right
+	pleasantries = terms.Stems(`hi hii hello hey heya hiya yo sup howdy good morning afternoon evening night day
+		goodnight bye goodbye later see thanks thx ty cheers please ok okay k kk yes yeah yep yup nope nah sure right
 		alright fine cool nice great awesome wow oh ah hm hmm haha hahaha hehe lol lmao omg well really sorry welcome
-		everyone guys folks going today sounds got u ur brb gm gn np anyway true agreed exactly indeed lot
-		привет здравствуйте пока спасибо дела ладно хорошо ок ага 你好 谢谢 再见 好的 哈哈 こんにちは ありがとう おはよう 안녕 안녕하세요 감사합니다`), " "))
+		everyone guys folks going today sounds got u ur brb gm gn np anyway true agreed exactly indeed lot hope
+		привет здравствуйте пока спасибо дела ладно хорошо ок ага 你好 谢谢 再见 好的 哈哈 こんにちは ありがとう おはよう 안녕하세요 감사합니다`)
 	// framing are the terms with which people ask for a memory, as against its topic.
-	framing   = terms.Set(strings.Join(terms.Of("remember recall remind say tell mention talk know think thing"), " "))
+	framing   = terms.Stems("remember recall remind say tell mention talk know think thing помнишь")
 	pointing  = terms.Set("it its that this those these they them their he him his she her there он она они это его ее")
 	selfWords = terms.Set("i my me mine myself im ive we our я мой моя мою мои моего моей меня мне")
 	timeAsks  = terms.Set("when когда")
@@ -33,21 +33,21 @@ var (
 type query struct {
 	// text is for the embedder, and keywords for the store.
 	text, keywords string
-	// terms are those of the topic, each once. It is empty for small talk.
+	// terms are those of the topic, each once.
 	terms []string
-	// words are the batch's own, in order, for finding whom it names.
+	// words are in order, for finding whom it names.
 	words []string
 	// selves are the senders who speak of themselves.
-	selves   []Person
-	period   period
-	asksTime bool
+	selves         []Person
+	period         period
+	asks, asksTime bool
 }
 
-func newQuery(cue *Cue) *query {
-	q := &query{}
+func newQuery(mind string, cue *Cue) *query {
+	q, addressee := &query{}, terms.Words(mind+" "+strings.Join(cue.Addressee, " "))
 	var said []string
 	for _, u := range cue.Batch[max(0, len(cue.Batch)-maxQueryLines):] {
-		text := abridged(u.Text)
+		text := u.gist(addressee)
 		words := terms.Words(text)
 		said, q.words = append(said, text), append(q.words, words...)
 		if u.From != (Person{}) && (holdsAny(words, selfWords()) || strings.ContainsAny(text, "我私僕")) {
@@ -55,15 +55,17 @@ func newQuery(cue *Cue) *query {
 		}
 	}
 	q.text = strings.Join(said, "\n")
-	q.keywords = q.text
-	q.addTerms(q.text, cue.Addressee)
-	q.period = periodNamed(q.words, cue.Now)
+	q.keywords, q.period = q.text, periodNamed(q.words, cue.Now)
+	q.asks = hasQuestion(q.text) || len(q.words) > 0 && questionWords()[q.words[0]]
 	q.asksTime = holdsAny(q.words, timeAsks()) || strings.Contains(strings.ToLower(q.text), "how long")
-
-	asks := strings.ContainsAny(q.text, "?？") && slices.ContainsFunc(terms.Of(q.text), func(t string) bool { return !pleasantries()[t] })
-	bare := len(q.terms) == 0 && strings.ContainsAny(q.text, "?？") && len(q.words) <= 2 && !holdsAny(terms.Of(q.text), pleasantries())
-	if points := holdsAny(q.words, pointing()); bare || asks && len(q.terms) <= 1 || points && len(q.terms) > 0 && len(q.terms) <= 4 {
-		q.addContext(cue)
+	q.addTerms(q.text)
+	if q.leansOnContext() {
+		q.addContext(cue.Before[max(0, len(cue.Before)-contextLines):], addressee)
+	}
+	if q.asks && len(q.terms) == 0 && holdsAny(terms.Of(q.text), framing()) { // "What do you know about me?"
+		for _, p := range q.selves {
+			q.addTerms(p.Name)
+		}
 	}
 	for _, p := range q.selves {
 		q.keywords += "\n" + p.Name
@@ -71,65 +73,93 @@ func newQuery(cue *Cue) *query {
 	return q
 }
 
+// smallTalk reports whether there is nothing to look for.
+func (q *query) smallTalk() bool { return len(q.terms) == 0 && (!q.asks || q.period.since.IsZero()) }
+
+// leansOnContext is true of "why?", "which one?" and "what did she say about it?",
+// and not of "how is it going?" or "that's great".
+func (q *query) leansOnContext() bool {
+	points := holdsAny(q.words, pointing())
+	if len(q.terms) > 0 {
+		return points && len(q.terms) <= 4 || q.asks && len(q.terms) == 1 && len(q.selves) == 0
+	}
+	own := terms.Of(q.text)
+	return holdsAny(own, framing()) && (points || len(q.selves) == 0) ||
+		q.asks && len(own) == 0 && (points || len(q.words) <= 2)
+}
+
 // addContext brings in the lines before, at half the weight of the batch.
-func (q *query) addContext(cue *Cue) {
-	before := cue.Before[max(0, len(cue.Before)-contextLines):]
+func (q *query) addContext(before []Utterance, addressee []string) {
 	if len(before) > 0 {
 		q.keywords += "\n" + q.text
 	}
+	points := holdsAny(q.words, pointing())
 	for _, u := range slices.Backward(before) {
-		text := abridged(u.Text)
+		text := u.gist(addressee)
 		q.text, q.keywords = text+"\n"+q.text, q.keywords+"\n"+text
-		q.addTerms(text, cue.Addressee)
-		if holdsAny(q.words, pointing()) {
+		q.addTerms(text)
+		if points {
 			q.words = append(q.words, terms.Words(text)...)
 		}
 	}
 }
 
-func (q *query) addTerms(text string, addressee []string) {
-	names := terms.Of(strings.Join(addressee, " "))
+func (q *query) addTerms(text string) {
 	for _, term := range terms.Of(text) {
-		if !pleasantries()[term] && !framing()[term] && !slices.Contains(names, term) && !slices.Contains(q.terms, term) {
+		if !pleasantries()[term] && !framing()[term] && !slices.Contains(q.terms, term) {
 			q.terms = append(q.terms, term)
 		}
 	}
 }
 
-// abridged keeps both ends of a long message, since a question tends to stand at one of them.
-func abridged(text string) string {
-	if len(text) <= maxQueryBytes {
+// gist keeps both ends of a long message, since a question tends to stand at one
+// of them, and drops the name by which a sender hails the Mind at either end.
+func (u Utterance) gist(addressee []string) string {
+	text := u.Text
+	if len(text) > maxQueryBytes {
+		text = strings.ToValidUTF8(text[:maxQueryBytes/2]+" "+text[len(text)-maxQueryBytes/2:], "")
+	}
+	if u.From == (Person{}) {
 		return text
 	}
-	return strings.ToValidUTF8(text[:maxQueryBytes/2]+" "+text[len(text)-maxQueryBytes/2:], "")
+	fields := strings.Fields(text)
+	for i, field := range fields {
+		words := terms.Words(field)
+		if (i <= 2 || i == len(fields)-1) && len(words) == 1 && slices.Contains(addressee, words[0]) && !strings.ContainsAny(field, "'’") {
+			fields[i] = strings.TrimLeftFunc(field, func(r rune) bool {
+				return r == '@' || r == ',' || r == ':' || unicode.IsLetter(r) || unicode.IsDigit(r)
+			})
+		}
+	}
+	return strings.TrimSpace(strings.Join(fields, " "))
+}
+
+var questionWords = terms.Set("what whats when where which who whom whose why how did do does кто что где когда как почему")
+
+func hasQuestion(text string) bool {
+	return strings.Contains(text, "?") || strings.Contains(text, "？")
 }
 
 func holdsAny(words []string, set map[string]bool) bool {
 	return slices.ContainsFunc(words, func(w string) bool { return set[w] })
 }
 
-// mentionOf returns where among its words the query first names p, or -1. A sender
-// who says "my" is named before anyone else.
+// What mentionOf returns when it is not a place among the words.
+const (
+	unmentioned = -1
+	asSelf      = -2
+)
+
+// mentionOf returns where among its words the query first names p.
 func (q *query) mentionOf(p Person, aliases []string) int {
 	for _, self := range q.selves {
 		if p.ID != "" && (p.ID == self.ID || slices.Contains(aliases, p.ID)) || p.ID == "" && p.Name != "" && strings.EqualFold(p.Name, self.Name) {
-			return 0
+			return asSelf
 		}
 	}
-	name := terms.Words(p.Name)
-	if len(name) == 0 || len(name[0]) < 2 || len(terms.Of(name[0])) == 0 {
-		return -1
+	name := calledBy(p)
+	if name == "" {
+		return unmentioned
 	}
-	if at := slices.Index(q.words, name[0]); at >= 0 {
-		return at + 1
-	}
-	return -1
-}
-
-// withNow gives a cue without a clock the real one.
-func (c *Cue) withNow() *Cue {
-	if c.Now.IsZero() {
-		c.Now = time.Now()
-	}
-	return c
+	return slices.IndexFunc(q.words, func(word string) bool { return terms.Within(word, name) })
 }

@@ -25,13 +25,14 @@ type Cue struct {
 	Batch, Before []Utterance
 	// Aliases are further ids of the batch's senders, for the speaker slot.
 	Aliases []string
-	// Addressee holds the Mind's own names, which in a message are no topic.
+	// Addressee holds the Mind's names besides its id. Hailing it by one names no topic.
 	Addressee []string
 	// Kinds limits the semantic slot. Empty means all that are recalled.
 	Kinds []Kind
 	// Shown are records that the prompt holds anyway, and are never returned.
 	Shown []string
-	Now   time.Time
+	// Now is in the zone in which dates are read. Zero means the present.
+	Now time.Time
 }
 
 // Hit is a recalled record. Why gives what each signal added to Score.
@@ -66,7 +67,8 @@ func (m *Memory) Search(ctx context.Context, mind string, cue Cue, k int) ([]Hit
 	if k <= 0 {
 		return nil, nil
 	}
-	ranked, err := m.rank(ctx, mind, &cue, newQuery(cue.withNow()), k)
+	cue.Now = cmp.Or(cue.Now, time.Now())
+	ranked, err := m.rank(ctx, mind, &cue, newQuery(mind, &cue), k)
 	return explained(ranked, k), err
 }
 
@@ -77,7 +79,8 @@ func (m *Memory) Recall(ctx context.Context, mind string, cue Cue, budget int) (
 	if budget <= 0 {
 		return Recollection{}, nil
 	}
-	speaker, err := m.aboutSenders(ctx, mind, cue.withNow())
+	cue.Now = cmp.Or(cue.Now, time.Now())
+	speaker, err := m.aboutSenders(ctx, mind, &cue)
 	if err != nil {
 		return Recollection{}, fmt.Errorf("recall the speaker: %w", err)
 	}
@@ -86,7 +89,7 @@ func (m *Memory) Recall(ctx context.Context, mind string, cue Cue, budget int) (
 		return Recollection{}, fmt.Errorf("recall recent notes: %w", err)
 	}
 	var ranked []*contender
-	if q := newQuery(&cue); len(q.terms) > 0 {
+	if q := newQuery(mind, &cue); !q.smallTalk() {
 		ranked, err = m.rank(ctx, mind, &cue, q, semanticRecords)
 	}
 	semantic := explained(aboveFloor(ranked), semanticRecords)

@@ -26,6 +26,7 @@ const depth = 60
 var (
 	refit  = flag.Bool("fit", false, "print the factor by which the tuning conversations would change each weight")
 	rerank = flag.Int("rerank", 0, "also score with a cross-encoder reordering this many hits")
+	others = flag.Bool("peers", false, "also score mem0 and Weaviate's plain hybrid query")
 	timing = flag.Bool("time", false, "also time whole recalls, embedding included")
 )
 
@@ -100,6 +101,11 @@ func report(ctx context.Context, m *memory.Memory, conversations []*conversation
 		factors := fit(slices.DeleteFunc(slices.Clone(full), func(a answer) bool { return !a.tuning }))
 		printRow("Refitted", reweighed(full, factors))
 		defer fmt.Printf("\nFactors: %v\n", factors)
+	}
+	if *others {
+		if err := printPeers(ctx, m, conversations); err != nil {
+			return err
+		}
 	}
 	if *rerank > 0 {
 		return printReranked(ctx, full, *rerank)

@@ -89,7 +89,7 @@ func printReranked(ctx context.Context, answers []answer, n int) error {
 		a.hits = a.hits[:min(n, len(a.hits))]
 		passages := make([]string, len(a.hits))
 		for j := range a.hits {
-			passages[j] = new(memory.Memory).Passage(a.hits[j].Record)
+			passages[j] = a.hits[j].From.Name + ": " + a.hits[j].Text
 		}
 		odds, err := reranker.Rerank(ctx, a.Question, passages)
 		if err != nil {

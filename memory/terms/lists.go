@@ -16,6 +16,11 @@ func Set(list string) func() map[string]bool {
 	})
 }
 
+// Stems is like Set, but gives the terms of list.
+func Stems(list string) func() map[string]bool {
+	return sync.OnceValue(func() map[string]bool { return Set(strings.Join(Of(list), " "))() })
+}
+
 var clitics = Set("s d m ll re ve")
 
 var stopWords = Set(`
@@ -56,4 +61,14 @@ write wrote written,favorite favourite favourites fave fav,color colour colours`
 		}
 	}
 	return bases
+})
+
+// irregularForms lists the irregular forms of each term.
+var irregularForms = sync.OnceValue(func() map[string][]string {
+	forms := map[string][]string{}
+	for form := range irregular() {
+		term := stem(form, rune(form[0]))
+		forms[term] = append(forms[term], form)
+	}
+	return forms
 })

@@ -54,6 +54,7 @@ func Words(text string) []string {
 	}
 	for i, r := range text {
 		switch {
+		case start >= 0 && !inUnspaced && 'a' <= r && r <= 'z':
 		case unicode.IsLetter(r) || unicode.IsDigit(r):
 			if unspaced(r) != inUnspaced {
 				end(i)
@@ -71,12 +72,18 @@ func Words(text string) []string {
 	return words
 }
 
+// Within reports whether a result of Words is name, or holds it in an unspaced script.
+func Within(word, name string) bool {
+	first, _ := utf8.DecodeRuneInString(name)
+	return word == name || unspaced(first) && strings.Contains(word, name)
+}
+
 func isApostrophe(r rune) bool { return r == '\'' || r == '’' }
 
 // appendWord drops English clitics ("Ada's", "don't") and splits at other apostrophes ("l'école").
 func appendWord(words []string, word string) []string {
-	if !strings.ContainsAny(word, "'’") {
-		return append(words, unaccent(word))
+	if isPlain(word) {
+		return append(words, word)
 	}
 	for i, part := range strings.FieldsFunc(word, isApostrophe) {
 		switch {
@@ -89,12 +96,21 @@ func appendWord(words []string, word string) []string {
 	return words
 }
 
+func isPlain(word string) bool {
+	for i := range len(word) {
+		if word[i] >= utf8.RuneSelf || word[i] == '\'' {
+			return false
+		}
+	}
+	return true
+}
+
 // plainLetters are the letters that Unicode does not decompose.
 var plainLetters = map[rune]string{'ß': "ss", 'æ': "ae", 'œ': "oe", 'ø': "o", 'ł': "l", 'đ': "d", 'ð': "d", 'þ': "th", 'ı': "i", 'ς': "σ"}
 
 // unaccent leaves alone the scripts whose marks tell letters apart.
 func unaccent(word string) string {
-	if utf8.RuneCountInString(word) == len(word) {
+	if isPlain(word) {
 		return word
 	}
 	first, _ := utf8.DecodeRuneInString(word)
@@ -124,7 +140,7 @@ func stem(word string, first rune) string {
 	}
 	env := snowballstem.NewEnv(word)
 	switch {
-	case 'a' <= first && first <= 'z':
+	case 'a' <= first && first <= 'z' && word[len(word)-1] > '9':
 		english.Stem(env)
 	case unicode.Is(unicode.Cyrillic, first):
 		russian.Stem(env)
@@ -153,39 +169,4 @@ func appendPairs(found []string, run string) []string {
 		previous = i
 	}
 	return found
-}
-
-// Finder tells which of some terms a text holds, stemming only the words that could be one.
-type Finder struct {
-	bits     map[string]uint64
-	initials [256]bool
-	words    map[string]uint64
-}
-
-// NewFinder looks for the first 64 of wanted. A Finder is for one goroutine.
-func NewFinder(wanted []string) *Finder {
-	f := &Finder{bits: map[string]uint64{}, words: map[string]uint64{}}
-	for i, term := range wanted[:min(len(wanted), 64)] {
-		f.bits[term] |= 1 << i
-		f.initials[term[0]] = true
-	}
-	return f
-}
-
-// In returns a set in which bit i stands for wanted[i].
-func (f *Finder) In(text string) (held uint64) {
-	for _, word := range Words(text) {
-		if word == "" || word[0] < utf8.RuneSelf && !f.initials[word[0]] && word != "went" && word != "ate" {
-			continue // Only those two forms differ from their terms in the first letter.
-		}
-		bits, known := f.words[word]
-		if !known {
-			for _, term := range appendTerms(nil, word) {
-				bits |= f.bits[term]
-			}
-			f.words[word] = bits
-		}
-		held |= bits
-	}
-	return held
 }
