@@ -128,6 +128,7 @@ func (a *assembly) internalRoutes(stop func()) http.Handler {
 			w.WriteHeader(http.StatusConflict)
 		}
 	})
+	mux.HandleFunc("GET "+internalPath+"backup", a.serveBackup)
 	mux.Handle("POST "+internalPath+"recovery-key", console.Respond(a.recoveryKey))
 	return mux
 }

@@ -33,6 +33,8 @@ type commands struct {
 	Rooms    roomsCmd    `cmd:"" help:"List the rooms that a Mind has been in, with their ids and audiences."`
 	Usage    usageCmd    `cmd:"" help:"Show a Mind's tokens and cost by day, kind of work and room."`
 	Replay   replayCmd   `cmd:"" help:"Show which Minds each message of a chat log is for, and why."`
+	Backup   backupCmd   `cmd:"" help:"Write everything that is stored to one portable file."`
+	Restore  restoreCmd  `cmd:"" help:"Fill the stores from a backup, whichever stores made it."`
 	Matrix   matrixCmd   `cmd:"" help:"Print what a Matrix connection's set-up needs."`
 	Schema   schemaCmd   `cmd:"" help:"Print the JSON Schema of minds.yaml or persona.yaml, for editors."`
 	Version  versionCmd  `cmd:"" help:"Print the version."`

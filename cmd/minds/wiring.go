@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -11,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"minds/backup"
 	"minds/bridges"
 	"minds/bridges/discord"
 	"minds/bridges/local"
@@ -101,7 +103,10 @@ func networks(settings *config.Config) map[string]bridges.Bridge {
 // assembly is a host with everything that it was made of.
 type assembly struct {
 	host   *minds.Host
+	home   home
 	stores stores
+	// starting keeps a restore from beginning before the host has taken leases of its own.
+	starting desk.Lease
 }
 
 // assemble makes a host. A passing one lives for one command, and joins no network.
@@ -113,6 +118,11 @@ func (h home) assemble(ctx context.Context, settings *config.Config, passing boo
 	s, err := h.openStores(ctx, settings)
 	if err != nil {
 		return nil, err
+	}
+	// If another process that is starting holds the lease, that serves as well.
+	starting, _ := s.desk.Acquire(ctx, desk.HostSpace, "starting", rand.Text(), 5*time.Second)
+	if err := backup.CheckWhole(ctx, s.desk); err != nil {
+		return nil, errors.Join(err, s.desk.Release(ctx, desk.HostSpace, starting), s.Close())
 	}
 	connections := networks(settings)
 	connections[local.Connection] = &local.Bridge{}
@@ -130,11 +140,12 @@ func (h home) assemble(ctx context.Context, settings *config.Config, passing boo
 		Passing:  passing,
 	})
 	host.Sleep = maintenance.New(host)
-	return &assembly{host: host, stores: s}, nil
+	return &assembly{host: host, home: h, stores: s, starting: starting}, nil
 }
 
 // Close is called once the host has stopped running.
 func (a *assembly) Close() error {
+	_ = a.stores.desk.Release(context.Background(), desk.HostSpace, a.starting)
 	a.host.Tools.Close()
 	if embedder, ok := a.host.Memory.Embedder.(io.Closer); ok {
 		_ = embedder.Close()

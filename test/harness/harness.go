@@ -25,10 +25,13 @@ import (
 // Token is the console token of every Home.
 const Token = "test-token"
 
-var build = sync.OnceValues(func() (string, error) {
+// builds holds a function for each package, which builds it once.
+var builds sync.Map
+
+func build(pkg string) (string, error) {
 	_, file, _, _ := runtime.Caller(0)
 	root := filepath.Join(filepath.Dir(file), "..", "..")
-	binary := filepath.Join(root, "bin", "test", "minds")
+	binary := filepath.Join(root, "bin", "test", filepath.Base(pkg))
 	if err := os.MkdirAll(filepath.Dir(binary), 0o755); err != nil {
 		return "", err
 	}
@@ -38,23 +41,27 @@ var build = sync.OnceValues(func() (string, error) {
 		return "", err
 	}
 	defer func() { _ = lock.Unlock() }()
-	cmd := exec.Command("go", "build", "-tags", "goolm", "-o", binary, "./cmd/minds")
+	cmd := exec.Command("go", "build", "-tags", "goolm", "-o", binary, pkg)
 	cmd.Dir, cmd.Env = root, append(os.Environ(), "CGO_ENABLED=0")
 	if output, err := cmd.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("build minds: %w\n%s", err, output)
+		return "", fmt.Errorf("build %s: %w\n%s", pkg, err, output)
 	}
 	return binary, nil
-})
+}
 
-// Binary builds the program, once, and returns its path.
-func Binary(t testing.TB) string {
+// Build builds one of the project's programs, once, and returns its path.
+func Build(t testing.TB, pkg string) string {
 	t.Helper()
-	binary, err := build()
+	once, _ := builds.LoadOrStore(pkg, sync.OnceValues(func() (string, error) { return build(pkg) }))
+	binary, err := once.(func() (string, error))()
 	if err != nil {
 		t.Fatal(err)
 	}
 	return binary
 }
+
+// Binary is the path of the built minds program.
+func Binary(t testing.TB) string { return Build(t, "./cmd/minds") }
 
 // Home is a home folder with a model that answers from a script.
 type Home struct {
