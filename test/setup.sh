@@ -7,7 +7,6 @@ tools=$1
 shift
 here=$(cd "$(dirname "$0")" && pwd)
 conda_packages=(redis-server=8.8.0 golangci-lint=2.12.2)
-micromamba_release=micromamba-2.9.0-0
 
 fail() {
   echo "setup: $*" >&2
@@ -31,8 +30,6 @@ step_system() {
   local missing=() as_root=()
   has gcc || missing+=(gcc libc6-dev) # for the race detector
   has chromium || has chromium-browser || has google-chrome || [[ -d "/Applications/Google Chrome.app" ]] || missing+=(chromium)
-  has curl || missing+=(curl ca-certificates)
-  has bzip2 || missing+=(bzip2)
   has tmux || missing+=(tmux)
   python3 -c 'import ensurepip' 2>/dev/null || missing+=(python3-venv)
   ((${#missing[@]})) || return 0
@@ -47,28 +44,12 @@ step_system() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}"
 }
 
-fetch_micromamba() {
-  local platform
-  case "$(uname -sm)" in
-  "Linux x86_64") platform=linux-64 ;;
-  "Linux aarch64") platform=linux-aarch64 ;;
-  "Darwin x86_64") platform=osx-64 ;;
-  "Darwin arm64") platform=osx-arm64 ;;
-  *) fail "conda-forge has no builds for $(uname -sm)" ;;
-  esac
-  curl -fsSL --retry 3 -o "$tools/micromamba.tar.bz2" "https://conda.anaconda.org/conda-forge/$platform/$micromamba_release.tar.bz2"
-  tar -xjf "$tools/micromamba.tar.bz2" -C "$tools" bin/micromamba
-  rm "$tools/micromamba.tar.bz2"
-}
-
 install_conda() {
-  local micromamba=micromamba action=create
-  if ! has micromamba; then
-    fetch_micromamba
-    micromamba=$tools/bin/micromamba
-  fi
+  local conda action=create
+  conda=$(type -P micromamba || type -P mamba || type -P conda) ||
+    fail "install micromamba, mamba or conda, which fetches ${conda_packages[*]}, then run this again"
   if [[ -d $tools/conda/conda-meta ]]; then action=install; else rm -rf "$tools/conda"; fi
-  "$micromamba" "$action" --yes --quiet --root-prefix "$tools/mamba" --prefix "$tools/conda" \
+  MAMBA_ROOT_PREFIX=$tools/mamba "$conda" "$action" --yes --quiet --prefix "$tools/conda" \
     --override-channels --channel conda-forge "${conda_packages[@]}"
   rm -rf "$tools/mamba"
 }

@@ -1,9 +1,8 @@
 package starter
 
 import (
-	"archive/tar"
-	"compress/bzip2"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -15,14 +14,6 @@ import (
 
 	"github.com/gofrs/flock"
 )
-
-const micromambaURL = "https://conda.anaconda.org/conda-forge/%s/micromamba-2.9.0-0.tar.bz2"
-
-var condaPlatforms = map[string]string{
-	"linux/amd64": "linux-64", "linux/arm64": "linux-aarch64",
-	"darwin/amd64": "osx-64", "darwin/arm64": "osx-arm64",
-	"windows/amd64": "win-64", "windows/arm64": "win-64",
-}
 
 // condaProgram is where a conda package puts a program, with forward slashes.
 func condaProgram(name string) string {
@@ -57,23 +48,27 @@ func once(ctx context.Context, target string, create func(scratch string) error)
 	return os.Rename(scratch, target)
 }
 
-// installOllama returns the path of our own Ollama in root. conda-forge's
-// llama.cpp would do too, but is built without AVX and runs several times slower.
+// installOllama returns the path of an Ollama: the user's, or else our own in root.
+// conda-forge's llama.cpp would do too, but is built without AVX and runs several times slower.
 func installOllama(ctx context.Context, root string, progress io.Writer) (string, error) {
+	if program, err := exec.LookPath("ollama"); err == nil {
+		return program, nil
+	}
 	prefix := filepath.Join(root, "ollama")
 	err := once(ctx, filepath.Join(root, "installed"), func(marker string) error {
-		fmt.Fprintf(progress, "Installing Ollama from conda-forge into %s (once).\n", prefix)
-		micromamba, err := findMicromamba(ctx, root)
+		conda, err := findConda()
 		if err != nil {
-			return fmt.Errorf("download micromamba: %w", err)
+			return err
 		}
+		fmt.Fprintf(progress, "Installing Ollama from conda-forge into %s (once).\n", prefix)
 		if err := os.RemoveAll(prefix); err != nil {
 			return err
 		}
 		packages := filepath.Join(root, "packages")
 		defer func() { _ = os.RemoveAll(packages) }()
-		if err := run(exec.CommandContext(ctx, micromamba, "create", "--yes", "--quiet", "--root-prefix", packages,
-			"--prefix", prefix, "--override-channels", "--channel", "conda-forge", "ollama")); err != nil {
+		create := exec.CommandContext(ctx, conda, "create", "--yes", "--quiet", "--prefix", prefix, "--override-channels", "--channel", "conda-forge", "ollama")
+		create.Env = append(os.Environ(), "MAMBA_ROOT_PREFIX="+packages)
+		if err := run(create); err != nil {
 			return err
 		}
 		return os.WriteFile(marker, nil, 0o600)
@@ -81,38 +76,14 @@ func installOllama(ctx context.Context, root string, progress io.Writer) (string
 	return filepath.Join(prefix, condaProgram("ollama")), err
 }
 
-func findMicromamba(ctx context.Context, root string) (string, error) {
-	if program, err := exec.LookPath("micromamba"); err == nil {
-		return program, nil
-	}
-	platform, ok := condaPlatforms[runtime.GOOS+"/"+runtime.GOARCH]
-	if !ok {
-		return "", fmt.Errorf("conda-forge has no builds for %s on %s", runtime.GOOS, runtime.GOARCH)
-	}
-	member := condaProgram("micromamba")
-	program := filepath.Join(root, path.Base(member))
-	return program, once(ctx, program, func(scratch string) error {
-		return get(ctx, fmt.Sprintf(micromambaURL, platform), func(body io.Reader) error {
-			return extract(tar.NewReader(bzip2.NewReader(body)), member, scratch)
-		})
-	})
-}
-
-func extract(archive *tar.Reader, member, target string) error {
-	for {
-		header, err := archive.Next()
-		if err != nil {
-			return fmt.Errorf("look for %s: %w", member, err)
+func findConda() (string, error) {
+	for _, name := range []string{"micromamba", "mamba", "conda"} {
+		if program, err := exec.LookPath(name); err == nil {
+			return program, nil
 		}
-		if header.Name != member {
-			continue
-		}
-		program, err := io.ReadAll(archive)
-		if err != nil {
-			return err
-		}
-		return os.WriteFile(target, program, 0o700)
 	}
+	return "", errors.New("a local model needs Ollama, or micromamba, mamba or conda to install it with: " +
+		"install one of them, or set a provider's key such as OPENAI_API_KEY, and run this again")
 }
 
 // run runs a program to its end, and shows its last words if it fails.
