@@ -67,7 +67,7 @@ func (h Home) Restore(ctx context.Context, file io.ReadSeeker, replace bool) (Su
 		if err := r.begin(ctx, replace); err != nil {
 			return err
 		}
-		for _, step := range []func(context.Context) error{r.saveForgettings, r.clear, r.load, r.forgetAgain, r.scrub, r.finish} {
+		for _, step := range []func(context.Context) error{r.saveWithdrawn, r.clear, r.load, r.withdrawAgain, r.scrub, r.finish} {
 			if err := step(ctx); err != nil {
 				return fmt.Errorf("%w; %w", err, ErrHalfRestored)
 			}

@@ -6,22 +6,29 @@ import (
 
 	"minds/desk"
 	"minds/memory"
+	"minds/minds"
 )
 
-// forgettingsKey holds what one of the target's Minds had forgotten, or was about to.
-func forgettingsKey(mind string) string { return restorePrefix + "forgotten/" + mind }
+// withdrawn is what people had taken back from one of the target's spaces. A restore gives none of it back.
+type withdrawn struct {
+	// Forgotten holds what a Mind had forgotten, or was about to.
+	Forgotten []string       `json:"forgotten,omitempty"`
+	Consents  minds.Consents `json:"consents"`
+}
 
-// saveForgettings moves them out of the way of the clearing. An earlier run's
-// copy stands, because the Mind's desk has been cleared or rewritten since.
-func (r *restorer) saveForgettings(ctx context.Context) error {
-	for _, mind := range mindsOf(r.spaces) {
-		changes, err := forgettings(ctx, r.space(desk.MindSpace(mind)))
+func withdrawnKey(space string) string { return restorePrefix + "withdrawn/" + space }
+
+// saveWithdrawn moves it out of the way of the clearing. An earlier run's
+// copy stands, because the space has been cleared or rewritten since.
+func (r *restorer) saveWithdrawn(ctx context.Context) error {
+	for _, name := range r.spaces {
+		w, err := readWithdrawn(ctx, r.space(name))
 		if err != nil {
 			return err
 		}
 		err = r.host.Update(ctx, func(tx *desk.Tx) error {
-			if !tx.Get(forgettingsKey(mind), nil) {
-				tx.Put(forgettingsKey(mind), changes)
+			if !tx.Get(withdrawnKey(name), nil) {
+				tx.Put(withdrawnKey(name), w)
 			}
 			return nil
 		})
@@ -32,38 +39,35 @@ func (r *restorer) saveForgettings(ctx context.Context) error {
 	return nil
 }
 
-func forgettings(ctx context.Context, space desk.Space) ([]memory.Change, error) {
-	tombstones, err := memory.Tombstones(ctx, space)
-	if err != nil {
-		return nil, err
+func readWithdrawn(ctx context.Context, space desk.Space) (w withdrawn, err error) {
+	if w.Consents, err = minds.ReadConsents(ctx, space); err != nil {
+		return w, err
 	}
-	changes := []memory.Change{{Forget: tombstones}}
+	if w.Forgotten, err = memory.Tombstones(ctx, space); err != nil {
+		return w, err
+	}
 	waiting, err := desk.Read[memory.Change](ctx, space, memory.ChangeLog, "", 0)
 	for _, change := range waiting {
-		if len(change.Value.Forget) > 0 {
-			changes = append(changes, memory.Change{Forget: change.Value.Forget, Spare: change.Value.Spare})
-		}
+		w.Forgotten = append(w.Forgotten, change.Value.Forget...)
 	}
-	return changes, err
+	return w, err
 }
 
-// forgetAgain applies the saved forgettings that the backup knew nothing of.
-func (r *restorer) forgetAgain(ctx context.Context) error {
-	for _, mind := range mindsOf(r.spaces) {
-		var changes []memory.Change
-		if _, err := r.host.Load(ctx, forgettingsKey(mind), &changes); err != nil {
+// withdrawAgain applies whatever of it the backup knew nothing of.
+func (r *restorer) withdrawAgain(ctx context.Context) error {
+	for _, name := range r.spaces {
+		var w withdrawn
+		if _, err := r.host.Load(ctx, withdrawnKey(name), &w); err != nil {
 			return err
 		}
-		written := false
-		err := r.space(desk.MindSpace(mind)).Update(ctx, func(tx *desk.Tx) error {
-			for _, change := range changes {
-				change.Forget = slices.DeleteFunc(slices.Clone(change.Forget), func(id string) bool { return memory.Forgotten(tx, id) })
-				memory.Write(tx, change)
-				written = written || len(change.Forget) > 0
-			}
+		var again []string
+		err := r.space(name).Update(ctx, func(tx *desk.Tx) error {
+			w.Consents.Narrow(tx)
+			again = slices.DeleteFunc(slices.Clone(w.Forgotten), func(id string) bool { return memory.Forgotten(tx, id) })
+			memory.Write(tx, memory.Change{Forget: again})
 			return nil
 		})
-		if err == nil && written {
+		if mind, _ := desk.MindOf(name); err == nil && len(again) > 0 {
 			err = r.Indexer.Flush(ctx, mind)
 		}
 		if err != nil {

@@ -60,6 +60,9 @@ func (c *Config) checkConnectionNames() error {
 	}
 	for i, d := range c.Discord {
 		claim("discord", i, d.Name)
+		if len(c.Discord) > 1 && len(d.Minds) == 0 {
+			problems = append(problems, Invalid(fmt.Sprintf("discord.%d", i), "with several bots, each must list its minds"))
+		}
 	}
 	return errors.Join(problems...)
 }

@@ -39,8 +39,6 @@ type Change struct {
 	Forget []string `json:"forget,omitempty"`
 	// Scrub also clears the text from the stores' files, which means rewriting them.
 	Scrub bool `json:"scrub,omitempty"`
-	// Spare is an audience that Forget does not follow into, as when a shared note is taken back.
-	Spare audience.Audience `json:"spare,omitempty"`
 	// Purge is the indexer's own last step of a Forget. It comes after every
 	// entry that may hold the text.
 	Purge []string `json:"purge,omitempty"`

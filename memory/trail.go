@@ -20,15 +20,19 @@ import (
 type trail struct {
 	store Store
 	mind  string
-	spare audience.Audience
 	gone  Gone
 	// exposed holds the conversations whose transcript has shown forgotten text.
 	exposed map[string]bool
-	// holders maps each forgotten term to the texts that hold it, and sizes counts each text's terms.
-	holders map[string][]int
-	sizes   []int
+	// holders maps each forgotten term to the texts that hold it.
+	holders map[string][]*forgottenText
 	// elsewhere caches whether an audience has a term from a source that stays.
 	elsewhere map[termIn]bool
+}
+
+type forgottenText struct {
+	terms int
+	// spares is, for a shared copy, the DM that it came from. Taking a copy back takes nothing there.
+	spares audience.Audience
 }
 
 type termIn struct {
@@ -38,8 +42,8 @@ type termIn struct {
 
 func followTrail(ctx context.Context, store Store, mind string, c Change) (*trail, error) {
 	t := &trail{
-		store: store, mind: mind, spare: c.Spare, gone: Gone{},
-		exposed: map[string]bool{}, holders: map[string][]int{}, elsewhere: map[termIn]bool{},
+		store: store, mind: mind, gone: Gone{},
+		exposed: map[string]bool{}, holders: map[string][]*forgottenText{}, elsewhere: map[termIn]bool{},
 	}
 	for _, id := range c.Forget {
 		t.gone[id] = Record{ID: id}
@@ -48,13 +52,13 @@ func followTrail(ctx context.Context, store Store, mind string, c Change) (*trai
 	if err != nil || len(roots) == 0 {
 		return t, err
 	}
-	for i, root := range roots {
+	for _, root := range roots {
 		t.take(root)
 		own := ownTerms(root)
+		text := &forgottenText{terms: len(own), spares: audience.Direct(root.SharedBy)}
 		for term := range own {
-			t.holders[term] = append(t.holders[term], i)
+			t.holders[term] = append(t.holders[term], text)
 		}
-		t.sizes = append(t.sizes, len(own))
 	}
 	// Oldest first, one pass sees each record after those it could have come from.
 	since := slices.MinFunc(roots, oldestFirst).Time
@@ -96,7 +100,7 @@ func (t *trail) take(r Record) {
 
 func (t *trail) follow(ctx context.Context, records []Record) error {
 	for _, r := range records {
-		if t.gone.Any(r.ID) || r.Audience == t.spare || firstHand(r) {
+		if t.gone.Any(r.ID) || firstHand(r) {
 			continue
 		}
 		goes, err := t.goes(ctx, r)
@@ -133,7 +137,9 @@ func (t *trail) goes(ctx context.Context, r Record) (bool, error) {
 		return false, nil
 	}
 	borrowed := ownTerms(r)
-	maps.DeleteFunc(borrowed, func(term string, _ bool) bool { return t.holders[term] == nil })
+	maps.DeleteFunc(borrowed, func(term string, _ bool) bool {
+		return !slices.ContainsFunc(t.holders[term], func(text *forgottenText) bool { return text.spares != r.Audience })
+	})
 	if len(staying) > 0 && (lostSource || len(borrowed) > 0) {
 		sources, err := t.store.Get(ctx, t.mind, staying)
 		if err != nil {
@@ -152,10 +158,10 @@ func (t *trail) goes(ctx context.Context, r Record) (bool, error) {
 // for. They restate a text if they make up most of it, or if one is an uncommon
 // word that nobody else has said to that audience.
 func (t *trail) restates(ctx context.Context, borrowed map[string]bool, in audience.Audience) (bool, error) {
-	shared := map[int]int{}
+	shared := map[*forgottenText]int{}
 	for term := range borrowed {
 		for _, text := range t.holders[term] {
-			if shared[text]++; shared[text] >= 2 && 4*shared[text] >= 3*t.sizes[text] {
+			if shared[text]++; shared[text] >= 2 && 4*shared[text] >= 3*text.terms {
 				return true, nil
 			}
 		}

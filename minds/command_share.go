@@ -124,7 +124,7 @@ func (c *command) unshare(ctx context.Context) (answer, error) {
 		return answer{text: "You have shared no note with that id."}, nil
 	}
 	err := c.space.Update(ctx, func(tx *desk.Tx) error {
-		memory.Write(tx, memory.Change{Forget: copies, Spare: c.place.Audience})
+		memory.Write(tx, memory.Change{Forget: copies})
 		return nil
 	})
 	if err == nil {

@@ -1,7 +1,6 @@
 package minds
 
 import (
-	"context"
 	"math"
 	"slices"
 	"time"
@@ -103,37 +102,6 @@ func FloorMind(id string, p *persona.Persona) floor.Mind {
 		ID: id, Name: p.Name, Aliases: p.Names()[1:], Interests: p.Topics(),
 		Extraversion: p.Ocean.Talkativeness(), Agreeableness: p.Ocean.Persistence(),
 	}
-}
-
-const (
-	personPrefix = "person/"
-	modePrefix   = "mode/"
-)
-
-// choices are what people and operators have chosen from chat, for every Mind at once.
-type choices struct {
-	people map[string]personChoices
-	modes  map[string]floor.Mode
-}
-
-type personChoices struct {
-	OptedOut bool `json:"opted_out,omitempty"`
-	// Aliases are the other identities that they have linked.
-	Aliases []string `json:"aliases,omitempty"`
-}
-
-func (h *Host) loadChoices(ctx context.Context, people, rooms []string) (choices, error) {
-	c := choices{people: map[string]personChoices{}, modes: map[string]floor.Mode{}}
-	return c, h.common().Update(ctx, func(tx *desk.Tx) error {
-		tx.Fetch(append(prefixed(personPrefix, people), prefixed(modePrefix, rooms)...)...)
-		for _, id := range people {
-			c.people[id] = get[personChoices](tx, personPrefix+id)
-		}
-		for _, id := range rooms {
-			c.modes[id] = get[floor.Mode](tx, modePrefix+id)
-		}
-		return nil
-	})
 }
 
 // get is the value of a document, or zero if there is none.

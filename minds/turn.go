@@ -143,7 +143,7 @@ func (t *turn) recall(ctx context.Context, tokens int) {
 	}
 	cue.Aliases = t.scene.aliases
 	var err error
-	if t.recalled, err = t.host.recall(ctx, t.id, cue, tokens); err != nil {
+	if t.recalled, err = t.host.recall(ctx, t.id, cue, tokens); err != nil && ctx.Err() == nil {
 		slog.Warn("answering without memory", "mind", t.id, "cause", err)
 	}
 }

@@ -102,6 +102,15 @@ func (r *report) checkSettings(settings *config.Config, ids []string) {
 			r.add(config.FileName, fmt.Errorf("minds.%s is for no Mind: there is no personas/%[1]s/persona.yaml", id), "")
 		}
 	}
+	for _, c := range settings.Discord {
+		named := slices.Clone(c.Minds)
+		for _, room := range c.Rooms {
+			named = append(named, room.Minds...)
+		}
+		for _, id := range slices.DeleteFunc(named, func(id string) bool { return slices.Contains(ids, id) }) {
+			r.add("connection "+c.Name, fmt.Errorf("it names a Mind that does not exist: there is no personas/%s/persona.yaml", id), "")
+		}
+	}
 	if _, ok := settings.Models["default"]; !ok && slices.ContainsFunc(ids, func(id string) bool { return settings.Mind(id).Model == "" }) {
 		r.add("models", errors.New("none is named default: add one to minds.yaml, or run `minds try` to have one found for you"), "")
 	}

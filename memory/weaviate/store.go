@@ -69,7 +69,8 @@ func Open(settings config.Weaviate) (*Store, error) {
 			Proxy:               http.ProxyFromEnvironment,
 			DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,
 			MaxIdleConnsPerHost: 16,
-			IdleConnTimeout:     20 * time.Second,
+			// The server closes a connection that has been idle for ten seconds.
+			IdleConnTimeout: 5 * time.Second,
 		},
 	}}
 	// The client is put together from its parts, because its constructor waits for the server.

@@ -242,3 +242,25 @@ func TestAToolServerOnStandardInputGetsOnlyItsOwnEnvironment(t *testing.T) {
 	contains(t, lastPrompt(h), "quennel")
 	lacks(t, lastPrompt(h), "zorblat")
 }
+
+func TestRestoringAnOlderBackupGivesBackNothingThatWasWithdrawn(t *testing.T) {
+	t.Parallel()
+	h := harness.NewHome(t, "Luna")
+	file := filepath.Join(t.TempDir(), "home.minds")
+	answer(h, fakemodel.Say("Noted.", "Ada's capital is Zorblat."))
+	h.Run("my capital is Zorblat\n!share all\nand what is my capital?\n", "chat", "luna", "--as", "Ada")
+	h.Run("", "backup", file)
+	h.Run("!unshare all\n", "chat", "luna", "--as", "Ada")
+	h.Run("!optout\n", "chat", "luna", "--as", "Ben")
+	h.Run("", "restore", file, "--replace")
+
+	answer(h, fakemodel.Say("Noted.", "Ada's river is the Quennel."))
+	h.Run("my river is the Quennel\n", "chat", "luna", "--as", "Ada")
+	h.Run("my word is vexley\n", "chat", "luna", "--as", "Ben")
+	public := h.Run("", "memory", "search", "luna", "Ada's capital and river", "--room", "dm:Cy")
+	lacks(t, public, "zorblat")
+	lacks(t, public, "quennel")
+	export := h.Run("", "memory", "export", "luna")
+	contains(t, export, "Ada's capital is Zorblat.")
+	lacks(t, export, "vexley")
+}

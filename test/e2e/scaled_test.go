@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"path/filepath"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -54,19 +55,24 @@ func TestThreeProcessesShareThirtyMindsThroughAKillAndAPause(t *testing.T) {
 	// The process is paused inside a model call, so it wakes with a turn to commit.
 	tr.through(hosts[0])
 	tr.flow()
-	homes[2].Model.SetScript(func(q fakemodel.Request) fakemodel.Reply {
+	paused := make(chan struct{})
+	pause := sync.OnceFunc(func() {
 		homes[2].Model.SetScript(echo)
 		_ = hosts[2].Cmd.Process.Signal(syscall.SIGSTOP)
+		close(paused)
+	})
+	homes[2].Model.SetScript(func(fakemodel.Request) fakemodel.Reply {
+		pause()
 		return fakemodel.Say("stale answer")
 	})
-	tr.flow()
+	<-paused
 	t.Logf("longest wait for an answer during a pause: %v", tr.flow())
 	homes[2].Model.Reset()
 	if err := hosts[2].Cmd.Process.Signal(syscall.SIGCONT); err != nil {
 		t.Fatal(err)
 	}
 	servers.Await(t, "the resumed process to take Minds back", func() bool { return len(homes[2].Model.Requests()) > 0 })
-	contains(t, hosts[2].Output(), "lost the lease")
+	servers.Await(t, "it to notice", func() bool { return strings.Contains(hosts[2].Output(), "lost the lease") })
 	tr.flow()
 	tr.check(homes[0])
 	for _, id := range ids {
