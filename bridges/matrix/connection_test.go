@@ -3,13 +3,15 @@
 package matrix_test
 
 import (
+	"crypto/rand"
 	"errors"
 	"io"
 	"maps"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"sync/atomic"
-	"time"
+	"testing"
 
 	"minds/bridges"
 	"minds/bridges/matrix"
@@ -21,10 +23,9 @@ func init() {
 	maps.Copy(scenarios, map[string]func(*rig){
 		"CursorWaitsForTheDesk":     cursorWaitsForTheDesk,
 		"FailedLookUpReconnects":    failedLookUpReconnects,
-		"RateLimitIsWaitedOut":      rateLimitIsWaitedOut,
+		"LoginLimitIsReported":      loginLimitIsReported,
 		"OneAccountFailsAlone":      oneAccountFailsAlone,
 		"CheckNamesEachProblem":     checkNamesEachProblem,
-		"SoftLogoutKeepsTheDevice":  softLogoutKeepsTheDevice,
 		"AppserviceAddsMindsAtOnce": appserviceAddsMindsAtOnce,
 	})
 }
@@ -78,20 +79,12 @@ func failedLookUpReconnects(r *rig) {
 	r.equal("replied to", r.heard("luna", reply).ReplyTo.Sender, luna)
 }
 
-func rateLimitIsWaitedOut(r *rig) {
-	const limited = `{"errcode":"M_LIMIT_EXCEEDED"}`
-	r.answer(http.StatusTooManyRequests, limited, func(*http.Request) bool { return true })
+func loginLimitIsReported(r *rig) {
+	r.answer(http.StatusTooManyRequests, `{"errcode":"M_LIMIT_EXCEEDED"}`, func(*http.Request) bool { return true })
 	r.launch()
 	r.awaitHealth("another login in 1s")
 	r.relay.Intercept(nil)
-	room := r.seated(private())
-	var attempts atomic.Int32
-	r.answer(http.StatusTooManyRequests, limited, func(request *http.Request) bool {
-		return strings.Contains(request.URL.Path, "/send/") && attempts.Add(1) == 1
-	})
-	began := time.Now()
-	r.send(part(room, bridges.Reply{Text: "Hello."}))
-	r.equal("attempts, and whether Retry-After was kept", []any{attempts.Load(), time.Since(began) >= time.Second}, []any{int32(2), true})
+	r.awaitHealth("")
 }
 
 func oneAccountFailsAlone(r *rig) {
@@ -123,18 +116,45 @@ func checkNamesEachProblem(r *rig) {
 	r.equal("devices left behind", r.devices(), []any{r.luna.Device})
 }
 
-func softLogoutKeepsTheDevice(r *rig) {
+// TestStricterHomeserver has a homeserver of its own, which it restarts with tokens that expire and a limit on messages.
+func TestStricterHomeserver(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, servers.Synapse(t), nil)
 	r.start()
-	room, devices := r.seated(private()), r.devices()
-	var expired atomic.Pointer[string]
-	r.answer(http.StatusUnauthorized, `{"errcode":"M_UNKNOWN_TOKEN","soft_logout":true}`, func(request *http.Request) bool {
-		token := request.Header.Get("Authorization")
-		expired.CompareAndSwap(nil, &token)
-		return token == *expired.Load()
+	room := r.seated(private())
+	early := part(room, bridges.Reply{Text: "Before the restart."})
+	sent := r.send(early)
+	r.homeserver.Restart(object{"nonrefreshable_access_token_lifetime": "8s", "rc_message": object{"per_second": 1, "burst_count": 1}})
+	r.heard("luna", r.say(r.ada, room, "after the restart"))
+	r.equal("found", r.find(early), sent)
+
+	var limited, logins atomic.Int32
+	r.relay.Intercept(func(w http.ResponseWriter, request *http.Request, upstream http.Handler) {
+		answer := httptest.NewRecorder()
+		upstream.ServeHTTP(answer, request)
+		if answer.Code == http.StatusTooManyRequests {
+			limited.Add(1)
+		} else if strings.HasSuffix(request.URL.Path, "/login") {
+			logins.Add(1)
+		}
+		maps.Copy(w.Header(), answer.Header())
+		w.WriteHeader(answer.Code)
+		_, _ = answer.Body.WriteTo(w)
 	})
-	r.say(r.ada, room, "this ends the poll in hand")
-	servers.Await(r, "the token to be refused", func() bool { return expired.Load() != nil })
-	r.heard("luna", r.say(r.ada, room, "hello again"))
+	servers.Await(r, "a send to outlast the rate limit", func() bool {
+		r.send(part(room, bridges.Reply{Text: "Quickly."}))
+		return limited.Load() > 0
+	})
+
+	r.stop()
+	r.must(r.session().Desk.Save(r.Context(), r.luna.ID+" login", object{})) // so that the next token is one that expires
+	r.start()
+	devices, before := r.devices(), logins.Load()
+	servers.Await(r, "a soft logout", func() bool {
+		r.call(r.luna, "PUT", "/user/"+r.luna.ID+"/account_data/m.direct", object{rand.Text(): []string{}}) // ends the poll in hand
+		return logins.Load() > before
+	})
+	r.heard("luna", r.say(r.ada, room, "after the logout"))
 	r.equal("devices", r.devices(), devices)
 }
 

@@ -125,7 +125,7 @@ func (a *account) mayDM(user id.UserID) bool {
 func (a *account) roles(user id.UserID) []string {
 	level := 0
 	for _, r := range a.rooms {
-		if r.Guest || r.Direct || !r.members[user].joined || r.power == nil {
+		if _, private := r.onlyCompanion(a.user); r.Guest || r.Direct && private || !r.members[user].joined || r.power == nil {
 			continue
 		}
 		if _, listed := r.power.Users[user]; !listed && slices.Contains(r.creators, user) {

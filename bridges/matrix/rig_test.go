@@ -37,12 +37,13 @@ var appservice = config.MatrixAppservice{ServerName: servers.ServerName, Token: 
 var scenarios = map[string]func(*rig){}
 
 func TestOnSynapse(t *testing.T) {
+	t.Parallel()
 	registration, err := matrix.Registration(config.Matrix{Appservice: &appservice})
 	if err != nil {
 		t.Fatal(err)
 	}
 	driver := nio.Start(t)
-	homeserver := servers.Synapse(t, servers.SynapseOptions{Appservices: [][]byte{registration}})
+	homeserver := servers.Synapse(t, registration)
 	for name, scenario := range scenarios {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -116,7 +116,7 @@ func (a *account) reconsider(ctx context.Context, r *room) error {
 		slog.Info("leaving a Matrix room that was replaced or is no longer a DM", "mind", a.mind, "room", r.id)
 		return a.leave(ctx, r.id)
 	}
-	if r.replacement == "" || r.followed || a.rooms[r.replacement] != nil {
+	if r.replacement == "" || r.followed || r.Guest || a.rooms[r.replacement] != nil {
 		return nil
 	}
 	// The Mind is a guest there until the room proves to be the successor. If

@@ -104,6 +104,10 @@ func membership(content *event.Content) event.Membership {
 	return event.Membership(field[string](content, "membership"))
 }
 
+func invitesToDM(content *event.Content) bool {
+	return membership(content) == event.MembershipInvite && field[bool](content, "is_direct")
+}
+
 // undo returns to the state before evt, and reports whether the homeserver said what that was.
 func (s *state) undo(evt *event.Event) (known bool) {
 	s.set(evt, evt.Unsigned.PrevContent, evt.Unsigned.PrevSender)
@@ -114,7 +118,7 @@ func (s *state) undo(evt *event.Event) (known bool) {
 func (r *room) advance(evt *event.Event) {
 	r.set(evt, &evt.Content, evt.Sender)
 	if evt.Type.Type == event.StateMember.Type {
-		r.Direct = r.Direct || field[bool](&evt.Content, "is_direct") || field[bool](evt.Unsigned.PrevContent, "is_direct")
+		r.Direct = r.Direct || invitesToDM(&evt.Content) || invitesToDM(evt.Unsigned.PrevContent)
 	}
 	if *evt.StateKey != "" {
 		return

@@ -26,7 +26,7 @@ func TestOnSynapse(t *testing.T) {
 	home.Configure(fmt.Sprintf("matrix: [{homeserver: 'http://127.0.0.1', %s}]", appservice))
 	registration := home.Run("", "matrix", "registration")
 	driver := nio.Start(t)
-	homeserver := servers.Synapse(t, servers.SynapseOptions{Appservices: [][]byte{[]byte(registration)}})
+	homeserver := servers.Synapse(t, []byte(registration))
 	for _, scenario := range []struct {
 		name string
 		play func(*scene)

@@ -28,29 +28,19 @@ type Homeserver struct {
 	process  *Process
 }
 
-// SynapseOptions change a homeserver from its defaults.
-type SynapseOptions struct {
-	// Appservices are registration files' contents.
-	Appservices [][]byte
-	// Settings replace those keys of homeserver.yaml.
-	Settings map[string]any
-}
-
 // Synapse starts a homeserver on loopback, with open registration and neither
-// federation nor rate limits. It takes seconds, so share one among subtests.
-func Synapse(t testing.TB, options ...SynapseOptions) *Homeserver {
+// federation nor rate limits. Appservices are the contents of registration files.
+// It takes seconds, so share one among subtests.
+func Synapse(t testing.TB, appservices ...[]byte) *Homeserver {
 	t.Helper()
 	port, dir := FreePort(t), t.TempDir()
 	h := &Homeserver{URL: fmt.Sprintf("http://127.0.0.1:%d", port), t: t, dir: dir, settings: synapseSettings(dir, port)}
 	h.settings["log_config"] = h.write("log.yaml", []byte(
 		`{"version": 1, "handlers": {"console": {"class": "logging.StreamHandler"}}, "root": {"level": "ERROR", "handlers": ["console"]}}`))
 	var registrations []string
-	for _, option := range options {
-		maps.Copy(h.settings, option.Settings)
-		for _, registration := range option.Appservices {
-			registrations = append(registrations, h.write(rand.Text()+".yaml", registration))
-			h.settings["app_service_config_files"] = registrations
-		}
+	for _, registration := range appservices {
+		registrations = append(registrations, h.write(rand.Text()+".yaml", registration))
+		h.settings["app_service_config_files"] = registrations
 	}
 	h.start()
 	return h

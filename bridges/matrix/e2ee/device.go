@@ -96,6 +96,7 @@ func (d *Device) load(ctx context.Context) error {
 	machine.DisableRatchetTracking = true
 	machine.DisableDeviceChangeKeyRotation = true // Encrypt does this
 	machine.NeedsUnwedgeCallback = func(_ context.Context, user id.UserID, key id.SenderKey) { d.wedged[key] = user }
+	machine.Destroy() // ends only its background work, which would run outside mu
 	if err := machine.Load(ctx); err != nil {
 		return err
 	}
@@ -111,10 +112,15 @@ type storeFirst struct {
 }
 
 func (t storeFirst) RoundTrip(r *http.Request) (*http.Response, error) {
-	if strings.Contains(r.URL.Path, "/sendToDevice/") || strings.HasSuffix(r.URL.Path, "/keys/upload") {
-		if err := t.store.Flush(r.Context()); err != nil {
-			return nil, errors.Join(err, r.Body.Close())
-		}
+	if !strings.Contains(r.URL.Path, "/sendToDevice/") && !strings.HasSuffix(r.URL.Path, "/keys/upload") {
+		return t.next.RoundTrip(r)
+	}
+	err := r.Context().Err()
+	if err == nil {
+		err = t.store.Flush(r.Context())
+	}
+	if err != nil {
+		return nil, errors.Join(err, r.Body.Close())
 	}
 	return t.next.RoundTrip(r)
 }
