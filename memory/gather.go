@@ -29,8 +29,10 @@ type contender struct {
 	held uint64
 	// relevant is set if it bears on the query by some measure that is not relative.
 	relevant bool
-	added    [signalCount]float64
-	score    float64
+	// plausible is set if it matches a personal question at all.
+	plausible bool
+	added     [signalCount]float64
+	score     float64
 }
 
 // match is how well c answers by itself, from 0 to 1.
@@ -50,6 +52,8 @@ type field struct {
 	all    []*contender
 	byID   map[string]*contender
 	scale  scoreScale
+	// personal is set for a question about a known person, whose answer can only be in memory.
+	personal bool
 }
 
 // rank returns the candidates for a query, best first.

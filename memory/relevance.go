@@ -8,8 +8,9 @@ const (
 	// Embedders differ in range, so similarity counts when it stands out: by the share of
 	// the way from an ordinary similarity to 1. With a term in common, less will do.
 	closeMeaning, fairMeaning = 0.2, 0.1
-	// leastOfBest is the share of the best score below which a record only pads the prompt.
-	leastOfBest = 0.4
+	// A relevant record needs leastOfBest of the best score, or it only pads the prompt.
+	// In a question about someone, any record with nearBest of it is worth a look.
+	leastOfBest, nearBest = 0.4, 0.6
 )
 
 // markRelevant finds the contenders that bear on the query. Scores cannot tell,
@@ -17,21 +18,30 @@ const (
 func (f *field) markRelevant(shares termShares) {
 	for _, c := range f.all {
 		standsOut := (c.Similarity - f.scale.ordinary) / (1 - f.scale.ordinary)
+		if c.Kind == Line {
+			standsOut *= 0.8 // Among so many, some are near by chance.
+		}
 		strongTerm := c.keyword >= 0.6 && (c.Similarity == 0 || c.Kind != Line)
-		// "Who is Ada?" and "What happened yesterday?" have little topic besides.
-		onlyWho := len(shares) == 0 && slices.ContainsFunc(c.people(), func(p Person) bool { return f.query.mentionOf(p, nil) >= 0 })
-		onlyWhen := len(shares) <= 3 && f.query.asks && c.added[byDate] >= signals[byDate].weight
 		c.relevant = shares.of(c.held) >= enoughTerms || standsOut >= closeMeaning ||
-			c.held != 0 && (standsOut >= fairMeaning || strongTerm) || onlyWho || onlyWhen || len(shares) == 0 && strongTerm
+			c.held != 0 && (standsOut >= fairMeaning || strongTerm)
+		// "Who is Ada?" and "What happened yesterday?" have little topic besides.
+		onlyWho := len(shares) == 0 && (c.added[bySpeaker] > 0 || strongTerm)
+		onlyWhen := len(shares) <= 3 && f.query.asks && c.added[byDate] >= signals[byDate].weight
+		c.relevant = c.relevant || onlyWho || onlyWhen
+		c.plausible = f.personal && (c.meaning > 0 || c.added[byTerms] > 0)
 	}
 }
 
 // aboveFloor keeps the relevant contenders, and the answers to them.
 func aboveFloor(ranked []*contender) []*contender {
-	ranked = slices.DeleteFunc(ranked, func(c *contender) bool { return !c.relevant && (!c.answers() || !c.previous.relevant) })
+	ranked = slices.DeleteFunc(ranked, func(c *contender) bool { return !c.bears() && !c.plausible })
 	if len(ranked) == 0 {
 		return nil
 	}
-	least := ranked[0].score * leastOfBest
-	return slices.DeleteFunc(ranked, func(c *contender) bool { return c.score < least && c.added[byLink] == 0 })
+	best := ranked[0].score
+	return slices.DeleteFunc(ranked, func(c *contender) bool {
+		return c.added[byLink] == 0 && (c.score < best*leastOfBest || c.score < best*nearBest && !c.bears())
+	})
 }
+
+func (c *contender) bears() bool { return c.relevant || c.answers() && c.previous.relevant }

@@ -27,8 +27,11 @@ func scaleOf(found []Candidate, limit int) scoreScale {
 	s.topSimilarity, s.baseSimilarity = similarities[n-1], similarities[max(0, n-max(limit, 1))]
 	if n < 10 { // So few give no range to go by.
 		s.baseSimilarity = min(s.baseSimilarity, s.topSimilarity-0.2)
-	} else {
+	}
+	if n >= limit {
 		s.ordinary = min(max(s.ordinary, s.baseSimilarity), 0.95)
+	} else if n > 2 { // These are all that there are, and most will be unrelated.
+		s.ordinary = min(max(s.ordinary, similarities[(n-1)*2/5]), 0.95)
 	}
 	return s
 }

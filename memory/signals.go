@@ -28,17 +28,17 @@ var signals = [signalCount]struct {
 	name   string
 	weight float64
 }{
-	byKeyword:    {"keyword", 0.7},
+	byKeyword:    {"keyword", 0.5},
 	byMeaning:    {"meaning", 0.9},
 	byAnswer:     {"answer", 1.1},
-	byNeighbours: {"neighbours", 0.4},
+	byNeighbours: {"neighbours", 0.5},
 	byTerms:      {"terms", 1.1},
 	byStretch:    {"stretch", 1.3},
 	byCrowding:   {"crowding", -0.1},
 	bySpeaker:    {"speaker", 1.3},
 	byDate:       {"date", 2.2},
-	byTimeWords:  {"time", 0.8},
-	byTelling:    {"telling", 0.5},
+	byTimeWords:  {"time", 1},
+	byTelling:    {"telling", 0.35},
 	bySalience:   {"salience", 1.5},
 	byRecency:    {"recency", 0.3},
 	byPin:        {"pinned", 1},

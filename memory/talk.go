@@ -36,6 +36,7 @@ func (f *field) weighSpeakers() (names []string) {
 			}
 		}
 	}
+	f.personal = f.query.asks && (first != math.MaxInt || len(f.query.selves) > 0 && slices.Contains(f.query.words, "my"))
 	for _, c := range f.all {
 		strength := 0.0
 		for _, p := range c.people() {

@@ -93,6 +93,11 @@ func report(ctx context.Context, m *memory.Memory, conversations []*conversation
 	}
 	printHeading()
 	printRow("Every signal", full)
+	idleHits, err := printFloor(ctx, m, conversations)
+	if err != nil {
+		return err
+	}
+	defer fmt.Printf("\nIdle talk recalls %.2f records a message\n", idleHits)
 	printRow("No embedder", byKeyword)
 	for _, name := range signalNames(full) {
 		printRow("Without `"+name+"`", reweighed(full, map[string]float64{name: 0}))
