@@ -46,13 +46,21 @@ func (tx *Tx) Fetch(keys ...string) {
 	}
 }
 
+// Space is the name of the space that is being changed.
+func (tx *Tx) Space() string { return tx.space.Name }
+
+// Raw returns a document undecoded, or nothing if it does not exist. It must not be changed.
+func (tx *Tx) Raw(key string) []byte {
+	tx.Fetch(key)
+	if value, written := tx.staged.Put[key]; written {
+		return value
+	}
+	return tx.read[key]
+}
+
 // Get decodes a document into v, unless v is nil, and reports whether it exists.
 func (tx *Tx) Get(key string, v any) bool {
-	tx.Fetch(key)
-	value, written := tx.staged.Put[key]
-	if !written {
-		value = tx.read[key]
-	}
+	value := tx.Raw(key)
 	if len(value) == 0 {
 		return false
 	}

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -64,6 +65,18 @@ func (x *Indexer) Hold(ctx context.Context, mind string, work func(context.Conte
 			return ctx.Err()
 		}
 	}
+}
+
+// Behind reports whether a recall would miss something unless Flush came first.
+// Lines that its prompt shows anyway, and when records were last recalled, do not count.
+func (x *Indexer) Behind(ctx context.Context, mind string, shown []string) bool {
+	waiting, err := desk.Read[Change](ctx, desk.Space{Store: x.Desk, Name: desk.MindSpace(mind)}, ChangeLog, "", changesPerStep)
+	return err != nil || len(waiting) == changesPerStep || slices.ContainsFunc(waiting, func(entry desk.Item[Change]) bool {
+		c := entry.Value
+		return len(c.Remember)+len(c.Prune)+len(c.Forget)+len(c.Purge) > 0 ||
+			slices.ContainsFunc(c.Put, func(r Record) bool { return !slices.Contains(shown, r.ID) }) ||
+			slices.ContainsFunc(c.Amend, func(a Amendment) bool { return a.Recalled.IsZero() })
+	})
 }
 
 // Flush returns once every change committed before the call is in the Store.

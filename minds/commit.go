@@ -57,6 +57,10 @@ func (t *turn) follow(ctx context.Context, c *Conversation, said string, windowM
 	if said != "" {
 		t.announce(ctx, topicSaid, said+" "+c.Name())
 	}
+	if len(t.reply.Remember) > 0 {
+		// The next turn would wait for these notes.
+		t.jobs.kick("index", func(<-chan struct{}) { t.index() })
+	}
 	if len(t.reply.Desk)+len(t.requests) > 0 || t.settings().Plan != "" {
 		t.wake(topicAgenda)
 	}

@@ -1,7 +1,6 @@
 package minds
 
 import (
-	"context"
 	"slices"
 	"time"
 
@@ -93,20 +92,7 @@ type Claim struct {
 // Name is the conversation's ConversationName.
 func (c *Conversation) Name() string { return ConversationName(c.Room, c.Thread) }
 
-// LoadConversation reads a conversation, which is zero if the Mind has never been in it.
-func LoadConversation(ctx context.Context, space desk.Space, name string) (*Conversation, error) {
-	var c Conversation
-	_, err := space.Load(ctx, conversationPrefix+name, &c)
-	return &c, err
-}
-
-func getConversation(tx *desk.Tx, name string) *Conversation {
-	var c Conversation
-	tx.Get(conversationPrefix+name, &c)
-	return &c
-}
-
-// save keeps every waiting line, and as many others as the floor reads.
+// save keeps every waiting line, and as many others as the floor and the prompt read.
 func (c *Conversation) save(tx *desk.Tx) {
 	if c.Room == "" {
 		return
@@ -117,12 +103,13 @@ func (c *Conversation) save(tx *desk.Tx) {
 			return excess >= 0 && l.Claim == nil
 		})
 	}
+	c.Lines = slices.DeleteFunc(c.Lines, func(l Line) bool { return l.Past && l.Claim == nil && l.Audience.Kind() == audience.DM })
 	for i, l := range c.Lines {
 		if l.Claim == nil {
 			c.Lines[i].Text = model.Clip(l.Text, keptLineTokens)
 		}
 	}
-	tx.Put(conversationPrefix+c.Name(), c)
+	putConversation(tx, *c)
 	if c.firstWaiting() >= 0 {
 		tx.Put(duePrefix+c.Name(), true)
 	} else {

@@ -19,7 +19,8 @@ const (
 	// topicAgenda says that something other than the Mind's own work has changed its desk.
 	topicAgenda  = "agenda"
 	tendInterval = time.Minute
-	// embedDelay lets the lines of a lively exchange gather, to be embedded together.
+	// These let the lines of a lively exchange gather, to be indexed and embedded together.
+	indexDelay = 100 * time.Millisecond
 	embedDelay = 200 * time.Millisecond
 )
 
@@ -88,7 +89,10 @@ func (m *mind) wake(topic string) {
 			m.sorting.note(m.open, m.sortInbox(m.finishing), "messages are waiting to be read", "mind", m.id)
 		})
 	case memory.ChangeLog:
-		m.jobs.kick(topic, func(<-chan struct{}) { m.index() })
+		m.jobs.kick(topic, func(<-chan struct{}) {
+			pause(m.open, indexDelay, nil)
+			m.index()
+		})
 	case topicAgenda:
 		m.jobs.kick(topic, func(<-chan struct{}) {
 			m.reviewing.note(m.open, m.review(m.open), "the desk cannot be reviewed", "mind", m.id)

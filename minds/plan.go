@@ -163,7 +163,7 @@ func (e *errand) planRequest(ctx context.Context, old Plan) model.Request {
 	tokens := min(maxRecallTokens, e.promptTokens()/4)
 	cue := memory.Cue{View: e.view, Now: e.now, Batch: []memory.Utterance{{Text: "plans and goals for today: " + e.persona.Topics()}}}
 	// Without memory, the day is planned from the persona alone.
-	recalled, _ := e.host.recall(ctx, e.id, cue, tokens)
+	recalled, _ := e.recollect(ctx, cue, tokens)
 	hits := slices.Concat(recalled.Recent, recalled.Semantic)
 	for _, hit := range hits {
 		e.read = append(e.read, hit.ID)

@@ -143,24 +143,24 @@ func (t *turn) recall(ctx context.Context, tokens int) {
 	}
 	cue.Aliases = t.scene.aliases
 	var err error
-	if t.recalled, err = t.host.recall(ctx, t.id, cue, tokens); err != nil && ctx.Err() == nil {
+	if t.recalled, err = t.recollect(ctx, cue, tokens); err != nil && ctx.Err() == nil {
 		slog.Warn("answering without memory", "mind", t.id, "cause", err)
 	}
 }
 
-func (h *Host) recall(ctx context.Context, mind string, cue memory.Cue, tokens int) (memory.Recollection, error) {
+func (m *mind) recollect(ctx context.Context, cue memory.Cue, tokens int) (memory.Recollection, error) {
 	ctx, cancel := context.WithTimeout(ctx, indexPatience+recallPatience)
 	defer cancel()
-	// The flush goes on by itself if it is slow, and its failure is reported by the Mind's own indexing.
-	flushed := make(chan struct{})
-	if m := h.minds.get(mind); m != nil {
-		m.jobs.kick("flush "+rand.Text(), func(<-chan struct{}) {
-			defer close(flushed)
-			_ = h.Indexer.Flush(m.finishing, mind)
+	if m.host.Indexer.Behind(ctx, m.id, cue.Shown) {
+		// The indexing goes on by itself if it is slow.
+		indexed := make(chan struct{})
+		m.jobs.kick("index "+rand.Text(), func(<-chan struct{}) {
+			defer close(indexed)
+			m.index()
 		})
-		pause(ctx, indexPatience, flushed)
+		pause(ctx, indexPatience, indexed)
 	}
-	return h.Memory.Recall(ctx, mind, cue, tokens)
+	return m.host.Memory.Recall(ctx, m.id, cue, tokens)
 }
 
 func utterances(lines []Line) []memory.Utterance {

@@ -204,8 +204,9 @@ func (r *Rig) Settle() {
 
 func (r *Rig) idle() bool {
 	for _, id := range r.Host.IDs() {
+		indexing := r.Host.Indexer.Flush(r.T.Context(), id)
 		s, err := r.Host.MindStatus(r.T.Context(), id)
-		if err != nil || s.Waiting+s.Unsent+s.Unindexed > 0 || s.Working {
+		if indexing != nil || err != nil || s.Waiting+s.Unsent+s.Unindexed > 0 || s.Working {
 			return false
 		}
 	}
