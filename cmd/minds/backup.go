@@ -93,7 +93,9 @@ func (r restoreCmd) Run(ctx context.Context, h home) error {
 	var stages stageBars
 	summary, err := backup.Home{Indexer: indexer, Dir: string(h), Progress: stages.show}.Restore(ctx, file, r.Replace)
 	stages.finish()
-	if errors.Is(err, backup.ErrNotEmpty) {
+	if err == nil {
+		err = releaseDesk(ctx, s.desk)
+	} else if errors.Is(err, backup.ErrNotEmpty) {
 		err = fmt.Errorf("%w: pass --replace to remove it", err)
 	}
 	if err := errors.Join(err, s.Close()); err != nil {

@@ -121,7 +121,11 @@ func (h home) assemble(ctx context.Context, settings *config.Config, passing boo
 	}
 	// If another process that is starting holds the lease, that serves as well.
 	starting, _ := s.desk.Acquire(ctx, desk.HostSpace, "starting", rand.Text(), 5*time.Second)
-	if err := backup.CheckWhole(ctx, s.desk); err != nil {
+	err = backup.CheckWhole(ctx, s.desk)
+	if err == nil && settings.Redis != nil && settings.Weaviate == nil {
+		err = h.claimDesk(ctx, s.desk)
+	}
+	if err != nil {
 		return nil, errors.Join(err, s.desk.Release(ctx, desk.HostSpace, starting), s.Close())
 	}
 	connections := networks(settings)

@@ -148,3 +148,18 @@ func TestForgettingOnRedisAndWeaviate(t *testing.T) {
 	h.Run("Luna, what is Ada's safe word?\n", "chat", "--room", "hall", "--as", "Ben")
 	lacks(t, lastPrompt(h)+h.Run("", "memory", "export", "luna")+h.Run("", "memory", "search", "luna", "safe word", "--room", "dm:Ada"), "zorblat")
 }
+
+func TestARedisDeskWithEmbeddedMemoriesHasOneHome(t *testing.T) {
+	settings := fmt.Sprintf("redis: {url: %q}", servers.Redis(t).URL)
+	first, second := harness.NewHome(t, "Luna"), harness.NewHome(t, "Luna")
+	first.Configure(settings)
+	second.Configure(settings)
+	first.Run("my dog is called Quennel\n", "chat")
+	refused(t, second, "another home", "serve")
+
+	file := filepath.Join(t.TempDir(), "home.minds")
+	first.Run("", "backup", file)
+	second.Run("", "restore", file, "--replace")
+	contains(t, second.Run("", "memory", "export", "luna"), "Quennel")
+	refused(t, first, "another home", "chat")
+}
