@@ -18,8 +18,9 @@ import (
 // Hybrid is Weaviate as it comes: one collection, with the default index,
 // tokenisation and blend, and no filter.
 type Hybrid struct {
-	client *weaviate.Client
-	class  string
+	client  *weaviate.Client
+	class   string
+	written time.Time
 }
 
 // NewHybrid creates the collection that settings name.
@@ -35,7 +36,7 @@ func NewHybrid(ctx context.Context, settings config.Weaviate) (*Hybrid, error) {
 		{Name: "text", DataType: []string{"text"}},
 		{Name: "line", DataType: []string{"text"}, IndexSearchable: new(false), IndexFilterable: new(false)},
 	}}
-	return &Hybrid{client, class.Class}, client.Schema().ClassCreator().WithClass(class).Do(ctx)
+	return &Hybrid{client: client, class: class.Class}, client.Schema().ClassCreator().WithClass(class).Do(ctx)
 }
 
 // Add stores lines with their vectors.
@@ -55,8 +56,13 @@ func (h *Hybrid) Add(ctx context.Context, lines []Line) error {
 			}
 		}
 	}
+	h.written = time.Now()
 	return nil
 }
+
+// Settle waits until the server has flushed what was added, which it does after a
+// minute. Until then its keyword search is slower, and in a new collection ranks much worse.
+func (h *Hybrid) Settle() { time.Sleep(time.Until(h.written.Add(90 * time.Second))) }
 
 // Search fetches the k best lines, with their text.
 func (h *Hybrid) Search(ctx context.Context, query string, vector []float32, k int) (Answer, error) {

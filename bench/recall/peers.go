@@ -22,9 +22,9 @@ func printPeers(ctx context.Context, m *memory.Memory, conversations []*conversa
 	}
 	defer server.Close()
 	var byHybrid, byMem0 []answer
+	var hybrids []*peers.Hybrid
 	for i, c := range conversations {
 		var lines []peers.Line
-		var queries []string
 		texts := make([]string, len(c.records))
 		for j, r := range c.records {
 			texts[j] = r.From.Name + ": " + r.Text
@@ -36,31 +36,41 @@ func printPeers(ctx context.Context, m *memory.Memory, conversations []*conversa
 		for j, r := range c.records {
 			lines = append(lines, peers.Line{ID: r.Origin, Text: texts[j], Vector: vectors[j]})
 		}
-		for _, q := range c.questions {
-			queries = append(queries, q.Question)
+		hybrid, err := peers.NewHybrid(ctx, server.Config())
+		if err != nil {
+			return err
 		}
-		found, err := askHybrid(ctx, server, m.Embedder, lines, queries)
+		if err := hybrid.Add(ctx, lines); err != nil {
+			return err
+		}
+		found, err := peers.Mem0(ctx, m.Embedder, lines, c.queries(), 10)
+		if err != nil {
+			return err
+		}
+		hybrids, byMem0 = append(hybrids, hybrid), append(byMem0, c.answers(found, i < tuningSet)...)
+	}
+	for i, c := range conversations {
+		found, err := askHybrid(ctx, hybrids[i], m.Embedder, c.queries())
 		if err != nil {
 			return err
 		}
 		byHybrid = append(byHybrid, c.answers(found, i < tuningSet)...)
-		if found, err = peers.Mem0(ctx, m.Embedder, lines, queries, 10); err != nil {
-			return err
-		}
-		byMem0 = append(byMem0, c.answers(found, i < tuningSet)...)
 	}
 	printRow("Weaviate's plain hybrid query", byHybrid)
-	printRow("mem0", byMem0)
+	printRow("mem0, as installed: vectors only", byMem0)
 	return nil
 }
 
-func askHybrid(ctx context.Context, server *servers.WeaviateServer, embedder model.Embedder, lines []peers.Line, queries []string) ([]peers.Answer, error) {
-	hybrid, err := peers.NewHybrid(ctx, server.Config())
-	if err != nil {
-		return nil, err
+func (c *conversation) queries() (queries []string) {
+	for _, q := range c.questions {
+		queries = append(queries, q.Question)
 	}
+	return queries
+}
+
+func askHybrid(ctx context.Context, hybrid *peers.Hybrid, embedder model.Embedder, queries []string) ([]peers.Answer, error) {
+	hybrid.Settle()
 	vectors, err := embedder.Embed(ctx, model.Query, queries)
-	err = errors.Join(err, hybrid.Add(ctx, lines))
 	found := make([]peers.Answer, len(queries))
 	for i := 0; i < len(queries) && err == nil; i++ {
 		found[i], err = hybrid.Search(ctx, queries[i], vectors[i], 10)

@@ -200,6 +200,6 @@ func plainHybrid(ctx context.Context, c corpus, n int) error {
 	if err := timed("Weaviate's plain hybrid query, just after writing", c, search); err != nil {
 		return err
 	}
-	time.Sleep(90 * time.Second) // It flushes what was written after a minute.
+	hybrid.Settle()
 	return timed("Weaviate's plain hybrid query, at rest", c, search)
 }
