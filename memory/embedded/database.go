@@ -35,7 +35,7 @@ type database struct {
 func openDatabase(ctx context.Context, path string) (*database, error) {
 	// SQLite gives its log files the mode of this one. An existing file is not opened
 	// here, since closing it would drop the locks that this process holds on it.
-	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600) //nolint:gosec // The path is the store's own.
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
 	if err == nil {
 		err = file.Close()
 	}
@@ -73,7 +73,7 @@ func (db *database) prepared(ctx context.Context, query string) (*sql.Stmt, erro
 	if stmt, ok := db.statements.Load(query); ok {
 		return stmt.(*sql.Stmt), nil
 	}
-	stmt, err := db.PrepareContext(ctx, query) //nolint:sqlclosecheck // It lives as long as the database.
+	stmt, err := db.PrepareContext(ctx, query)
 	if err != nil {
 		return nil, err
 	}

@@ -39,7 +39,6 @@ func hashAll[T ~string](values []T) []uint32 {
 	return hashes
 }
 
-//nolint:gosec // The conversions keep every bit.
 func newEntry(seq int64, r *memory.Record) entry {
 	terms := hashAll(r.Terms())
 	levels, scale := quantise[int8](r.Vector, math.MaxInt8)
@@ -57,7 +56,7 @@ func newEntry(seq int64, r *memory.Record) entry {
 }
 
 func (e entry) word(at int) uint32 { return le.Uint32(e[at:]) }
-func (e entry) long(at int) int64  { return int64(le.Uint64(e[at:])) } //nolint:gosec // It was written from an int64.
+func (e entry) long(at int) int64  { return int64(le.Uint64(e[at:])) }
 func (e entry) length() int        { return int(e.word(atLength)) }
 func (e entry) term(i int) uint32  { return e.word(atTerms + 4*i) }
 func (e entry) scale() float32     { return math.Float32frombits(e.word(atScale)) }

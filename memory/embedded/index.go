@@ -129,8 +129,6 @@ func (p *partition) slot(seq int64) (int, bool) {
 }
 
 // put adds a record, or brings back one that was just removed, whose terms are the same.
-//
-//nolint:gosec // Slots and lengths are far below 2^28.
 func (p *partition) put(e entry) {
 	slot, known := p.slot(e.long(atSeq))
 	if !known {
@@ -159,7 +157,6 @@ func (p *partition) remove(seq int64) {
 	}
 }
 
-//nolint:gosec // Slots and spaces are far below the limits of their types.
 func (p *partition) setVector(slot int, e entry) {
 	d, vector := &p.docs[slot], e.vector()
 	at := p.spaceOf(e.word(atEmbedder), len(vector))

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"math"
+	"runtime"
 	"slices"
 	"sync"
 
@@ -95,6 +96,7 @@ func (sh *shelf) prepareSearch(ctx context.Context, q *memory.Probe) (*search, e
 func (s *search) run(ix *index) []match {
 	ix.mu.RLock()
 	defer ix.mu.RUnlock()
+	defer runtime.KeepAlive(s) // The index may have let go of its partitions, and so of their blocks.
 	for _, p := range s.parts {
 		p.scratch = scratches.Get().(*scratch)
 		defer scratches.Put(p.scratch)

@@ -3,12 +3,15 @@ package embedded
 import (
 	"math"
 	"math/bits"
+	"runtime"
 	"slices"
+
+	"github.com/edsrzf/mmap-go"
 )
 
 const (
 	// blockRows is how many vectors share an allocation, so that growth copies none of them.
-	blockRows = 64
+	blockRows = 1024
 	// minShortlist is how many vectors are always compared in full.
 	minShortlist = 600
 )
@@ -22,17 +25,31 @@ type space struct {
 	slots   []int32
 	vacated int
 	scales  []float32
-	blocks  [][]byte
+	blocks  []*block
 	// signs tells for each row and dimension whether it lies above centre. Without
 	// the centre, embedders whose vectors all point one way would look alike.
 	signs  []uint64
 	centre []float32
 }
 
+type block struct{ bytes []byte }
+
+// newBlock takes memory outside Go's heap, where the collector would reserve as
+// much again. The memory lasts while the block is reachable.
+func newBlock(size int) *block {
+	region, err := mmap.MapRegion(nil, size, mmap.COPY, mmap.ANON, 0)
+	if err != nil {
+		return &block{make([]byte, size)}
+	}
+	b := &block{region}
+	runtime.AddCleanup(b, func(region mmap.MMap) { _ = region.Unmap() }, region)
+	return b
+}
+
 func (s *space) words() int { return (s.dims + 63) / 64 }
 
 func (s *space) vector(row int) []byte {
-	return s.blocks[row/blockRows][row%blockRows*s.dims:][:s.dims]
+	return s.blocks[row/blockRows].bytes[row%blockRows*s.dims:][:s.dims]
 }
 
 // set writes a vector to a row, or to a new one if row is -1, and returns the row.
@@ -42,9 +59,7 @@ func (s *space) set(row int, slot int32, vector []byte, scale float32) int {
 		row = len(s.slots)
 		s.slots, s.scales = append(s.slots, slot), append(s.scales, 0)
 		s.signs = append(s.signs, make([]uint64, s.words())...)
-		if row%blockRows == 0 {
-			s.blocks = append(s.blocks, make([]byte, blockRows*s.dims))
-		}
+		s.makeRoom(row)
 	}
 	copy(s.vector(row), vector)
 	s.scales[row] = scale
@@ -55,6 +70,18 @@ func (s *space) set(row int, slot int32, vector []byte, scale float32) int {
 		s.sign(row)
 	}
 	return row
+}
+
+// makeRoom grows the first block a row at a time, since most spaces are small.
+func (s *space) makeRoom(row int) {
+	switch {
+	case row == 0:
+		s.blocks = []*block{{make([]byte, s.dims)}}
+	case row < blockRows:
+		s.blocks[0].bytes = append(s.blocks[0].bytes, make([]byte, s.dims)...)
+	case row%blockRows == 0:
+		s.blocks = append(s.blocks, newBlock(blockRows*s.dims))
+	}
 }
 
 // vacate gives up a row, and all of the space's memory with its last.
@@ -70,7 +97,7 @@ func (s *space) recentre() {
 	for row, scale := range s.scales {
 		scale /= float32(len(s.scales))
 		for i, level := range s.vector(row) {
-			s.centre[i] += float32(int8(level)) * scale //nolint:gosec // Levels are signed.
+			s.centre[i] += float32(int8(level)) * scale
 		}
 	}
 	for row := range s.scales {
@@ -85,7 +112,7 @@ func (s *space) sign(row int) {
 		centre := s.centre[w*64:][:len(part)]
 		var word uint64
 		for i, level := range part {
-			above := math.Float32bits(centre[i]-float32(int8(level))*scale) >> 31 //nolint:gosec // Levels are signed.
+			above := math.Float32bits(centre[i]-float32(int8(level))*scale) >> 31
 			word |= uint64(above) << (i & 63)
 		}
 		s.signs[row*s.words()+w] = word
@@ -107,7 +134,6 @@ func (s *space) cosine(row int, q direction) float32 {
 	return float32(dot(s.vector(row), q.levels)) * s.scales[row] * q.scale
 }
 
-//nolint:gosec // Levels are signed.
 func dot(v []byte, q []int16) int {
 	var a, b int
 	for len(v) >= 8 && len(q) >= 8 {
@@ -166,7 +192,7 @@ func (s *space) measure(q direction, allowed []bool, distances []uint32) []int {
 			differs := word ^ signs[w]
 			distance += bits.OnesCount64(differs) + 2*bits.OnesCount64(differs&large[w])
 		}
-		distances[row] = uint32(distance) //nolint:gosec // At most three times the dimensions.
+		distances[row] = uint32(distance)
 		counts[distance]++
 	}
 	return counts

@@ -63,7 +63,7 @@ func Open(dir string) (*Store, error) {
 		err = os.MkdirAll(dir, 0o700)
 	}
 	if err == nil {
-		err = os.Chmod(dir, 0o700) //nolint:gosec // A folder needs its search bit.
+		err = os.Chmod(dir, 0o700)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("open the memory folder: %w", err)

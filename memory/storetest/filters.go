@@ -12,7 +12,7 @@ import (
 
 // filters compares random filters over random records with the contract, written out in passes.
 func filters(f *fixture) {
-	random := rand.New(rand.NewPCG(1, 2)) //nolint:gosec // The test is seeded.
+	random := rand.New(rand.NewPCG(1, 2))
 	views := []audience.Audience{town, annDM, audience.Room("!a:x.org")}
 	kinds := []memory.Kind{memory.Line, memory.Note, memory.Profile}
 	statuses := []memory.Status{memory.Fresh, memory.Durable, memory.Retired}
