@@ -3,11 +3,11 @@
 package matrix_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"net/http"
 	"strings"
-	"sync"
 
 	"minds/test/matrix/nio"
 	"minds/test/matrix/relay"
@@ -66,33 +66,36 @@ func mainJobOnRedisAndWeaviate(s *scene) {
 // realModel reads the prompts on their way to the model, and makes no claim about the wit of its answers.
 func realModel(s *scene) {
 	model := servers.LLM(s)
-	var mu sync.Mutex
-	var prompts []string
+	prompts := make(chan string, 100)
 	tap := relay.Start(s, model.URL)
 	tap.Intercept(func(w http.ResponseWriter, r *http.Request, upstream http.Handler) {
-		body := relay.Keep(r)
-		mu.Lock()
-		prompts = append(prompts, string(body))
-		mu.Unlock()
+		prompts <- string(relay.Keep(r))
 		upstream.ServeHTTP(w, r)
 	})
 	model.URL = tap.URL
 	s.home.Configure(s.connection + "models: {default: " + asJSON(model) + "}")
 
-	for _, text := range []string{"Luna, our ferry is called Marigold. Do you like that name?", "Luna, what is our ferry called?"} {
-		mu.Lock()
-		prompts = nil
-		mu.Unlock()
+	// talk starts the host and a public room, and returns the first prompt. A model may choose silence, so it asks up to three times.
+	talk := func(text string) (prompt string) {
 		host := s.home.Serve()
+		defer s.stop(host)
 		room := s.room(nio.Room{Public: true, Invite: []string{s.luna, s.orin}})
-		s.ada.Say(room, text, s.luna)
-		answer := s.ada.Await(room, s.luna, "")
-		if s.Logf("%s\n%s", text, answer.Body); answer.Notice || strings.Contains(answer.Body, `"say"`) {
-			s.Errorf("the reply was not parsed: %+v", answer)
+		for range 3 {
+			s.ada.Say(room, text, s.luna)
+			servers.Await(s, "a model call", func() bool { return len(prompts) > 0 })
+			for s.awaitIdle(host); len(prompts) > 0; {
+				prompt = cmp.Or(prompt, <-prompts)
+			}
+			if answers := s.ada.Messages(room, s.luna); len(answers) > 0 {
+				if s.Logf("%s\n%s", text, answers[0].Body); answers[0].Notice || strings.Contains(answers[0].Body, `"say"`) {
+					s.Errorf("the reply was not parsed: %+v", answers[0])
+				}
+				return prompt
+			}
 		}
-		s.stop(host)
+		s.Errorf("%q got no answer", text)
+		return prompt
 	}
-	mu.Lock()
-	defer mu.Unlock()
-	s.holds(prompts[0], "Marigold", true)
+	talk("Luna, our ferry is called Marigold. Do you like that name?")
+	s.holds(talk("Luna, what is our ferry called?"), "Marigold", true)
 }

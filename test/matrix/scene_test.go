@@ -79,6 +79,12 @@ func (s *scene) person(name string) *nio.Person {
 // stop ends the host once it has nothing left to do.
 func (s *scene) stop(host *harness.Host) {
 	s.Helper()
+	s.awaitIdle(host)
+	host.Stop()
+}
+
+func (s *scene) awaitIdle(host *harness.Host) {
+	s.Helper()
 	type backlog struct{ Waiting, Unsent, Unindexed int }
 	servers.Await(s, "the Minds to finish", func() bool {
 		var status struct{ Minds []backlog }
@@ -86,7 +92,6 @@ func (s *scene) stop(host *harness.Host) {
 		return err == nil && json.Unmarshal(body, &status) == nil && len(status.Minds) > 0 &&
 			!slices.ContainsFunc(status.Minds, func(b backlog) bool { return b != backlog{} })
 	})
-	host.Stop()
 }
 
 // room has Ada make a room, and waits for those invited to join.

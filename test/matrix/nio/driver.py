@@ -46,11 +46,7 @@ class Person:
 
     async def sync(self, wait_ms: int = 0) -> None:
         client = self.client
-        response = ok(
-            await client.sync(
-                timeout=wait_ms, sync_filter={"room": {"timeline": {"limit": 500}}}
-            )
-        )
+        response = ok(await client.sync(timeout=wait_ms, sync_filter={"room": {"timeline": {"limit": 500}}}))
         for room, joined in response.rooms.join.items():
             self.timelines[room] += joined.timeline.events
         await client.send_to_device_messages()
@@ -70,9 +66,7 @@ class Person:
         response = await self.client.room_create(
             name=name or None,
             is_direct=direct,
-            preset=nio.RoomPreset.public_chat
-            if public
-            else nio.RoomPreset.private_chat,
+            preset=nio.RoomPreset.public_chat if public else nio.RoomPreset.private_chat,
             invite=invite or (),
             initial_state=[ENCRYPTION] if encrypted else (),
         )
@@ -82,30 +76,21 @@ class Person:
         ok(await self.client.join(room))
 
     async def members(self, room: str) -> list[str]:
-        return [
-            member.user_id
-            for member in ok(await self.client.joined_members(room)).members
-        ]
+        return [member.user_id for member in ok(await self.client.joined_members(room)).members]
 
     async def send(self, room: str, content: dict[str, Any]) -> str:
         await self.sync()
         while room not in self.client.rooms:
             await self.sync(1000)
-        response = await self.client.room_send(
-            room, "m.room.message", content, ignore_unverified_devices=True
-        )
+        response = await self.client.room_send(room, "m.room.message", content, ignore_unverified_devices=True)
         return str(ok(response).event_id)
 
     async def send_file(self, room: str, name: str, text: str) -> str:
         data = text.encode()
-        response, keys = await self.client.upload(
-            io.BytesIO(data), encrypt=True, filesize=len(data)
-        )
+        response, keys = await self.client.upload(io.BytesIO(data), encrypt=True, filesize=len(data))
         file = {"url": ok(response).content_uri, **keys}
         info = {"mimetype": "text/plain", "size": len(data)}
-        return await self.send(
-            room, {"msgtype": "m.file", "body": name, "file": file, "info": info}
-        )
+        return await self.send(room, {"msgtype": "m.file", "body": name, "file": file, "info": info})
 
     async def messages(self, room: str) -> list[dict[str, Any]]:
         """Lists every message seen in a room. One that cannot be decrypted has no body."""
@@ -138,15 +123,9 @@ async def serve(store: str) -> None:
         request = json.loads(line)
         method, user = request.pop("do"), request.pop("user")
         if method == "login":
-            people[user] = Person(
-                request.pop("homeserver"), user, tempfile.mkdtemp(dir=store)
-            )
+            people[user] = Person(request.pop("homeserver"), user, tempfile.mkdtemp(dir=store))
         try:
-            answer = {
-                "result": await asyncio.wait_for(
-                    getattr(people[user], method)(**request), 120
-                )
-            }
+            answer = {"result": await asyncio.wait_for(getattr(people[user], method)(**request), 120)}
         except Exception as error:  # noqa: BLE001 - the test reports it
             answer = {"error": f"{method}: {error!r}"}
         print(json.dumps(answer), flush=True)
