@@ -105,6 +105,7 @@ func ask[T any](ctx context.Context, p *pass, c *call, apply func(T) error) (ref
 	case !slices.ContainsFunc([]error{errInvalid, model.ErrMalformed, model.ErrRejected, model.ErrTooLong}, func(e error) bool { return errors.Is(err, e) }):
 		return nil, err
 	}
+	p.run.Refused++
 	if p.refusals++; p.refusals >= maxRefusals {
 		p.complain(c.name, err)
 		return err, errNoProgress

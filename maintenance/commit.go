@@ -27,9 +27,11 @@ func (p *pass) commit(ctx context.Context) error {
 		run.Counts[c.Action] += c.size()
 	}
 	if !p.run.DryRun {
-		if err := p.checkStillTrue(ctx); err != nil {
+		stored, err := p.checkStillTrue(ctx)
+		if err != nil {
 			return err
 		}
+		p.inheritContext(stored)
 		if err := p.space.Update(ctx, func(tx *desk.Tx) error { return p.stage(tx, run) }); err != nil {
 			return err
 		}
@@ -47,13 +49,14 @@ func (c Change) size() int {
 	return max(1, len(c.Removed))
 }
 
-func (p *pass) checkStillTrue(ctx context.Context) error {
+// checkStillTrue returns the watched records as they are stored now.
+func (p *pass) checkStillTrue(ctx context.Context) (map[string]memory.Record, error) {
 	if err := p.host.Indexer.Flush(ctx, p.mind); err != nil {
-		return err
+		return nil, err
 	}
 	stored, err := p.get(ctx, p.mind, slices.Collect(maps.Keys(p.was)))
 	if err != nil {
-		return err
+		return nil, err
 	}
 	for id, was := range p.was {
 		is, exists := stored[id]
@@ -61,10 +64,21 @@ func (p *pass) checkStillTrue(ctx context.Context) error {
 		repeated := p.records[id].Status == memory.Retired && (len(is.Sources) != len(was.Sources) || is.Salience != was.Salience)
 		recalled := !is.Recalled.Equal(was.Recalled) && slices.Contains(p.faded, id)
 		if !exists || edited || repeated || recalled {
-			return errStale
+			return nil, errStale
 		}
 	}
-	return nil
+	return stored, nil
+}
+
+// inheritContext lets forgetting reach a merged note through whatever its parts may have restated.
+func (p *pass) inheritContext(stored map[string]memory.Record) {
+	for _, r := range p.held(p.created) {
+		if r.Kind == memory.Note {
+			for _, part := range r.Sources {
+				r.Context = distinct(r.Context, stored[part].Context)
+			}
+		}
+	}
 }
 
 func (p *pass) stage(tx *desk.Tx, run Run) error {

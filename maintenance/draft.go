@@ -72,7 +72,7 @@ func (p *pass) load(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		// Context is most of a record's size, and only a merge needs it.
+		// Context is most of a record's size. A merge inherits it at commit.
 		r.Context = nil
 		p.records[r.ID] = &r
 	}
@@ -163,6 +163,17 @@ func (d *draft) current(id string) *memory.Record {
 		r = d.records[r.Links[0]]
 	}
 	return nil
+}
+
+// held returns the records of those ids that the draft has.
+func (d *draft) held(ids []string) []*memory.Record {
+	var records []*memory.Record
+	for _, id := range ids {
+		if r := d.records[id]; r != nil {
+			records = append(records, r)
+		}
+	}
+	return records
 }
 
 func (d *draft) report(c Change) { d.changes = append(d.changes, c) }

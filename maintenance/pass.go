@@ -83,18 +83,23 @@ func (p *pass) steps(ctx context.Context) error {
 	}
 	var spent error
 	for _, step := range []func(context.Context) error{
-		p.summariseAll,
+		p.distil, p.score, p.summariseAll, // compacting
+		p.reflect, p.profile, p.crystallise, // dreaming
 	} {
-		if err := step(ctx); errors.Is(err, errSpent) {
+		switch err := step(ctx); {
+		case errors.Is(err, errSpent):
 			spent = err
-		} else if err != nil {
+		case errors.Is(err, errNoProgress) && p.answered > 0:
+			// A model that fails at one kind of work may still manage the next.
+			p.refusals = 0
+		case err != nil:
 			return err
 		}
 	}
 	if p.answered == 0 && p.refusals > 0 {
 		return errNoProgress
 	}
-	if err := p.commit(ctx); err != nil {
+	if err := p.tidy(ctx); err != nil {
 		return err
 	}
 	return spent

@@ -59,8 +59,10 @@ type Run struct {
 	// Notes is how many short-term notes it dealt with.
 	Notes  int            `json:"notes"`
 	Counts map[Action]int `json:"counts,omitempty"`
-	Usage  model.Usage    `json:"usage"`
-	Undone time.Time      `json:"undone,omitzero"`
+	// Refused counts the answers that could not be used, and changed nothing.
+	Refused int         `json:"refused,omitempty"`
+	Usage   model.Usage `json:"usage"`
+	Undone  time.Time   `json:"undone,omitzero"`
 }
 
 // Tally puts Counts in words, such as "4 kept, 1 merged".

@@ -13,8 +13,6 @@ import (
 const (
 	dateLayout = "Mon 2 Jan 2006"
 	nameTokens = 14
-	// chunkNotes is the most short-term notes in one call.
-	chunkNotes = 20
 	// headingTokens is the room kept for the titles and lines that a call adds unmeasured.
 	headingTokens = 80
 )
@@ -54,11 +52,11 @@ func (s *sheet) entry(number int, r *memory.Record) string {
 	heading := fmt.Sprintf("[%d] %s", number, r.Time.In(s.pass.settings.Location()).Format(dateLayout))
 	switch r.Kind {
 	case memory.Line:
-		heading += ", " + s.name(r.From) + " said"
+		heading += ", " + s.who(r.From) + " said"
 	case memory.Insight:
 		heading += ", you came to think"
 	default:
-		heading += ", from " + s.name(r.From)
+		heading += ", from " + s.who(r.From)
 		if r.Trust < minds.Trusted && r.From.ID != s.pass.self().ID {
 			heading += " (little known)"
 		}
@@ -67,7 +65,7 @@ func (s *sheet) entry(number int, r *memory.Record) string {
 	return heading + ":\n" + model.Quote(written(r.Text, s.longest)) + "\n"
 }
 
-func (s *sheet) name(p memory.Person) string {
+func (s *sheet) who(p memory.Person) string {
 	if p.ID == s.pass.self().ID {
 		return "you"
 	}

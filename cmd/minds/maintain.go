@@ -84,7 +84,8 @@ func describeRun(r maintenance.Run) string {
 	case r.DryRun:
 		name = "Dry run (nothing applied)"
 	}
-	return fmt.Sprintf("%s, %s: %s. Model calls: %d, tokens: %d.\n", name, outcomeOf(r), r.Tally(), r.Usage.Calls, r.Usage.Tokens())
+	return fmt.Sprintf("%s, %s: %s. Model calls: %d, tokens: %d, answers refused: %d.\n",
+		name, outcomeOf(r), r.Tally(), r.Usage.Calls, r.Usage.Tokens(), r.Refused)
 }
 
 func outcomeOf(r maintenance.Run) string {
