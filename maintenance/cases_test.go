@@ -305,7 +305,7 @@ func turnDuringPass(t *testing.T, b *bed) {
 	said := ""
 	b.meanwhile(func(fakemodel.Request) fakemodel.Reply {
 		return fakemodel.Say("still here", "Ada has a greyhound.", "Ada plays the oboe.")
-	}, func() { said = b.DM("Ada", "luna", "the greyhound hates my oboe") })
+	}, func() { said = b.DM("Ada", "luna", "Ada here: the greyhound hates my oboe") })
 	b.pass(maintenance.Done)
 	b.expect(memory.Durable, "Ada has a greyhound. Ada also has a tortoise.", "Ada plays the oboe.")
 	if merged := b.find(memory.Note, "tortoise"); said != "still here" || merged.Salience != 8 || !slices.Contains(merged.Sources, b.find(memory.Line, "hates").ID) {

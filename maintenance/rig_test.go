@@ -33,7 +33,7 @@ type bed struct {
 }
 
 // newBed takes the contents of the sleep setting, and the rest of minds.yaml after a line break.
-func newBed(t *testing.T, stores rig.Stores, settings string) *bed {
+func newBed(t testing.TB, stores rig.Stores, settings string) *bed {
 	t.Helper()
 	sleep, rest, _ := strings.Cut(settings, "\n")
 	b := &bed{Rig: rig.New(t, rig.Options{Stores: stores, Settings: "defaults: {timezone: UTC, sleep: {" + sleep + "}}\n" + rest})}

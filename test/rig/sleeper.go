@@ -94,20 +94,14 @@ func (s Sheet) Number(text string) int {
 	return slices.IndexFunc(s.Entries, func(e Entry) bool { return strings.Contains(e.Text, text) }) + 1
 }
 
-// write adds, for a parrot, each word shown. The rarest come first, where no limit on length cuts them off.
+// write adds, for a parrot, each word shown. The longest come first, where no limit on length cuts them off.
 func (s Sleeper) write(sheet Sheet, text string) string {
 	if !s.Parrot {
 		return text
 	}
-	counts := map[string]int{}
-	var words []string
-	for word := range strings.FieldsSeq(strings.Join(sheet.Quoted, " ")) {
-		if counts[word]++; counts[word] == 1 {
-			words = append(words, word)
-		}
-	}
-	slices.SortStableFunc(words, func(a, b string) int { return cmp.Or(counts[a]-counts[b], len(b)-len(a)) })
-	return text + " " + strings.Join(words, " ")
+	words := strings.Fields(strings.Join(sheet.Quoted, " "))
+	slices.SortFunc(words, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	return text + " " + strings.Join(slices.Compact(words), " ")
 }
 
 func (s Sleeper) distil(sheet Sheet) object {
@@ -180,7 +174,7 @@ func (s Sheet) weightiest(n int) []Entry {
 func (s Sleeper) ponder(sheet Sheet) object {
 	questions := []string{}
 	for _, e := range sheet.weightiest(3) {
-		questions = append(questions, s.write(sheet, "What follows from this: "+e.Text))
+		questions = append(questions, s.write(sheet, fmt.Sprintf("What follows from this: %.60s", e.Text)))
 	}
 	return object{"questions": questions}
 }
@@ -188,7 +182,7 @@ func (s Sleeper) ponder(sheet Sheet) object {
 func (s Sleeper) reflect(sheet Sheet) object {
 	insights := []object{}
 	for i, e := range sheet.weightiest(2) {
-		text := fmt.Sprintf("It seems to matter that %s", e.Text)
+		text := fmt.Sprintf("It seems to matter that %.80s", e.Text)
 		insights = append(insights, object{"evidence": []int{e.Number, sheet.Entries[i].Number}, "text": s.write(sheet, text), "salience": 7})
 	}
 	return object{"insights": insights}
