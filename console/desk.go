@@ -2,7 +2,6 @@ package console
 
 import (
 	"net/http"
-	"strconv"
 
 	"minds/minds"
 )
@@ -15,26 +14,21 @@ type NewItem struct {
 	When string         `json:"when,omitempty"`
 }
 
-func (s *Server) routeDesk(api *http.ServeMux) {
-	const base = "/api/v1/minds/{mind}/"
-	api.Handle("GET "+base+"desk", forMind(s, func(r *http.Request, mind string) ([]minds.Task, error) {
-		return s.Host.DeskItems(r.Context(), mind)
-	}))
-	api.Handle("POST "+base+"desk", forMind(s, func(r *http.Request, mind string) (minds.Task, error) {
-		item, err := Body[NewItem](r)
-		if err != nil {
-			return minds.Task{}, err
-		}
-		return s.Host.AddDeskItem(r.Context(), mind, item.Kind, item.Room, item.Text, item.When)
-	}))
-	api.Handle("POST "+base+"desk/{id}/{verdict}", forMind(s, func(r *http.Request, mind string) (struct{}, error) {
-		return struct{}{}, s.Host.SettleDeskItem(r.Context(), mind, r.PathValue("id"), r.PathValue("verdict"))
-	}))
-	api.Handle("GET "+base+"rooms", forMind(s, func(r *http.Request, mind string) ([]minds.KnownRoom, error) {
-		return s.Host.Rooms(r.Context(), mind)
-	}))
-	api.Handle("GET "+base+"usage", forMind(s, func(r *http.Request, mind string) ([]minds.Day, error) {
-		days, _ := strconv.Atoi(r.URL.Query().Get("days"))
-		return s.Host.Days(r.Context(), mind, max(days, 1))
-	}))
+func (s *Server) routeDesk(api *router) {
+	api.add(pagesToo, "GET "+mindPath+"desk", "Follow-ups, runs, requests, rulings and goals",
+		forMind(s, func(r *http.Request, mind string) ([]minds.Task, error) { return s.Host.DeskItems(r.Context(), mind) }))
+	api.add(pagesToo, "POST "+mindPath+"desk", "Add a ruling, goal or followup", toMind(s, s.addItem))
+	api.add(pagesToo, "POST "+mindPath+"desk/{id}/{verdict}", "Give an item the verdict approve, refuse or cancel", forMind(s, s.settleItem))
+}
+
+func (s *Server) addItem(r *http.Request, mind string, item NewItem) (minds.Task, error) {
+	return s.Host.AddDeskItem(r.Context(), mind, item.Kind, item.Room, item.Text, item.When)
+}
+
+func (s *Server) settleItem(r *http.Request, mind string) (struct{}, error) {
+	id, verdict := r.PathValue("id"), r.PathValue("verdict")
+	if err := s.Host.SettleDeskItem(r.Context(), mind, id, verdict); err != nil {
+		return struct{}{}, err
+	}
+	return struct{}{}, s.journal(r, Entry{Mind: mind, Action: "settled a desk item", Detail: verdict + " " + id})
 }

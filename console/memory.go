@@ -3,6 +3,7 @@ package console
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"time"
 
@@ -16,14 +17,14 @@ const (
 	maxHits        = 200
 )
 
-func (s *Server) routeMemory(api *http.ServeMux) {
-	const base = "/api/v1/minds/{mind}/memory/"
-	api.Handle("POST "+base+"search", forMind(s, s.search))
-	api.Handle("POST "+base+"import", forMind(s, s.importStep))
-	api.Handle("POST "+base+"index", forMind(s, s.index))
-	api.Handle("POST "+base+"forget", forMind(s, s.forget))
-	api.Handle("POST "+base+"carry", forMind(s, s.carry))
-	api.HandleFunc("GET "+base+"export", s.export)
+func (s *Server) routeMemory(api *router) {
+	const base = mindPath + "memory/"
+	api.add(tokenOnly, "POST "+base+"search", "Find what a turn in a room would recall", toMind(s, s.search))
+	api.add(tokenOnly, "POST "+base+"import", "Add one step of an import", taking[minds.ImportStep](forMind(s, s.importStep)))
+	api.add(tokenOnly, "POST "+base+"index", "Index and embed what is waiting", forMind(s, s.index))
+	api.add(tokenOnly, "POST "+base+"forget", "Show or forget a selection of records", toMind(s, s.forget))
+	api.add(tokenOnly, "POST "+base+"carry", "Carry a closed room's memories to another audience", toMind(s, s.carry))
+	api.add(tokenOnly, "GET "+base+"export", "Every record, one a line", stream("application/jsonl", s.export))
 }
 
 // Search asks what a turn in a room would recall.
@@ -51,12 +52,8 @@ type Hits struct {
 	Hits []Hit `json:"hits"`
 }
 
-func (s *Server) search(r *http.Request, mind string) (Hits, error) {
+func (s *Server) search(r *http.Request, mind string, q Search) (Hits, error) {
 	result := Hits{Hits: []Hit{}}
-	q, err := Body[Search](r)
-	if err != nil {
-		return result, err
-	}
 	if q.K = cmp.Or(q.K, 10); q.K < 1 || q.K > maxHits {
 		return result, invalid("k must be from 1 to %d", maxHits)
 	}
@@ -109,16 +106,15 @@ type Forgotten struct {
 	Sample []memory.Record `json:"sample,omitempty"`
 }
 
-func (s *Server) forget(r *http.Request, mind string) (Forgotten, error) {
-	f, err := Body[Forget](r)
-	if err != nil {
-		return Forgotten{}, err
-	}
+func (s *Server) forget(r *http.Request, mind string, f Forget) (Forgotten, error) {
 	records, err := s.Host.Select(r.Context(), mind, f.Selection)
 	if err != nil || !f.Confirm {
 		return Forgotten{Count: len(records), Sample: records[:min(len(records), 10)]}, err
 	}
-	return Forgotten{Count: len(records)}, s.Host.Indexer.Forget(r.Context(), mind, memory.IDs(records))
+	if err := s.Host.Indexer.Forget(r.Context(), mind, memory.IDs(records)); err != nil {
+		return Forgotten{}, err
+	}
+	return Forgotten{Count: len(records)}, s.journal(r, Entry{Mind: mind, Action: "forgot", Detail: fmt.Sprint("records: ", len(records))})
 }
 
 // Carry moves a closed room's memories to the audience of another room, or of the same one if To is empty.
@@ -132,23 +128,19 @@ type Carried struct {
 	Count int `json:"count"`
 }
 
-func (s *Server) carry(r *http.Request, mind string) (Carried, error) {
-	c, err := Body[Carry](r)
-	if err != nil {
-		return Carried{}, err
-	}
+func (s *Server) carry(r *http.Request, mind string, c Carry) (Carried, error) {
 	count, err := s.Host.Carry(r.Context(), mind, c.From, c.To)
 	return Carried{count}, err
 }
 
 // export writes JSON Lines. If it fails midway it breaks the connection, so that a part is never taken for the whole.
 func (s *Server) export(w http.ResponseWriter, r *http.Request) {
-	mind, err := s.Host.Resolve(r.PathValue("mind"))
+	mind, err := s.resolve(r.PathValue("mind"))
 	if err == nil {
 		err = s.Host.Indexer.Flush(r.Context(), mind)
 	}
 	if err != nil {
-		writeError(w, err)
+		writeError(w, r, err)
 		return
 	}
 	w.Header().Set("Content-Type", "application/jsonl")
@@ -156,7 +148,7 @@ func (s *Server) export(w http.ResponseWriter, r *http.Request) {
 	encoder.SetEscapeHTML(false)
 	for record, err := range memory.Walk(r.Context(), s.Host.Memory.Store, mind, memory.Filter{Everything: true}) {
 		if err != nil && !begun {
-			writeError(w, err)
+			writeError(w, r, err)
 			return
 		}
 		record.Embedder = ""

@@ -40,14 +40,14 @@ func (id *MessageID) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, (*string)(id))
 }
 
-func (s *Server) routeMessages(api *http.ServeMux) {
-	api.Handle("POST /api/v1/messages", Respond(s.postMessage))
-	api.Handle("GET /api/v1/messages", Respond(s.transcript))
-	api.HandleFunc("GET /api/v1/events", s.events)
+func (s *Server) routeMessages(api *router) {
+	api.add(pagesToo, "POST "+apiPath+"messages", "Say something, and wait for the answers", answerBody(s.postMessage))
+	api.add(pagesToo, "GET "+apiPath+"messages?room&dm&from", "The recent speech of a local room or DM", answer(s.transcript))
+	api.add(pagesToo, "GET "+apiPath+"events?room&dm&from", "Follow a local room or DM as replies are written", stream("text/event-stream", s.events))
 }
 
 // room finds the local conversation that a message or a query names.
-func (s *Server) room(m Message) (bridges.Room, error) {
+func (s *Server) room(r *http.Request, m Message) (bridges.Room, error) {
 	if (m.Room == "") == (m.DM == "") {
 		return bridges.Room{}, invalid("give either room or dm")
 	}
@@ -60,28 +60,29 @@ func (s *Server) room(m Message) (bridges.Room, error) {
 	if err := local.CheckName(m.From); err != nil {
 		return bridges.Room{}, invalid("from %v", err)
 	}
-	mind, err := s.Host.Resolve(m.DM)
-	return local.DM(m.From, mind), err
+	mind, err := s.resolve(m.DM)
+	if err != nil {
+		return bridges.Room{}, err
+	}
+	// Speaking in someone's DM gives as much away as reading it.
+	room := local.DM(m.From, mind)
+	return room, veilFor(r, mind).refuse(room.Place.Audience)
 }
 
 func (s *Server) queriedRoom(r *http.Request) (bridges.Room, error) {
 	query := r.URL.Query()
-	return s.room(Message{From: query.Get("from"), Room: query.Get("room"), DM: query.Get("dm")})
+	return s.room(r, Message{From: query.Get("from"), Room: query.Get("room"), DM: query.Get("dm")})
 }
 
-func (s *Server) postMessage(r *http.Request) (minds.Outcome, error) {
-	m, err := Body[Message](r)
-	if err != nil {
-		return minds.Outcome{}, err
-	}
-	d, err := s.delivery(m)
+func (s *Server) postMessage(r *http.Request, m Message) (minds.Outcome, error) {
+	d, err := s.delivery(r, m)
 	if err != nil {
 		return minds.Outcome{}, err
 	}
 	return s.Host.Post(r.Context(), d)
 }
 
-func (s *Server) delivery(m Message) (bridges.Delivery, error) {
+func (s *Server) delivery(r *http.Request, m Message) (bridges.Delivery, error) {
 	if err := local.CheckName(m.From); err != nil {
 		return bridges.Delivery{}, invalid("from %v", err)
 	}
@@ -94,7 +95,7 @@ func (s *Server) delivery(m Message) (bridges.Delivery, error) {
 	if m.ID == "" {
 		m.ID = MessageID(rand.Text())
 	}
-	room, err := s.room(m)
+	room, err := s.room(r, m)
 	sender := local.Person(m.From)
 	return bridges.Delivery{
 		Event: memory.NewID(sender.ID, string(m.ID)), Connection: local.Connection, Room: room,
@@ -121,15 +122,13 @@ func (s *Server) transcript(r *http.Request) (Transcript, error) {
 func (s *Server) events(w http.ResponseWriter, r *http.Request) {
 	room, err := s.queriedRoom(r)
 	if err != nil {
-		writeError(w, err)
+		writeError(w, r, err)
 		return
 	}
 	w.Header().Set("Content-Type", "text/event-stream")
-	flush := func() { _ = http.NewResponseController(w).Flush() }
-	s.Host.Watch(r.Context(), room, flush, func(e minds.Event) {
-		fmt.Fprint(w, "data: ")
-		_ = json.NewEncoder(w).Encode(e)
-		fmt.Fprint(w, "\n")
-		flush()
+	s.Host.Watch(r.Context(), room, func() { flush(w) }, func(e minds.Event) {
+		if veilFor(r, room.Minds[0]).shows(room.Place.Audience) {
+			writeEvent(w, e)
+		}
 	})
 }

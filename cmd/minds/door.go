@@ -68,6 +68,7 @@ func (h home) unlock(lock *flock.Flock) {
 // door is a host at work behind its HTTP listener.
 type door struct {
 	address
+	console *console.Server
 	// close stops the host. Wait then returns once it has finished.
 	close context.CancelFunc
 	wait  func() error
@@ -77,9 +78,9 @@ type door struct {
 func (a *assembly) open(ctx context.Context, listener net.Listener, tokens ...string) *door {
 	ctx, stop := context.WithCancel(ctx)
 	d := &door{address: address{URL: "http://" + reachable(listener), Token: rand.Text()}, close: stop}
-	api := &console.Server{Host: a.host, Tokens: append(tokens, d.Token)}
+	d.console = a.newConsole(ctx, append(tokens, d.Token))
 	mux := http.NewServeMux()
-	mux.Handle("/", api.Handler())
+	mux.Handle("/", d.console.Handler())
 	mux.Handle(internalPath, (&console.Server{Tokens: []string{d.Token}}).Authorised(a.internalRoutes(stop)))
 	// Requests outlast the host, so that those who wait on a turn in flight get its answer.
 	requests, endRequests := context.WithCancel(context.Background())

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"minds/config"
 	modelstarter "minds/model/starter"
@@ -14,10 +15,13 @@ import (
 
 type initCmd struct{}
 
-func (initCmd) Run(h home) error {
+func (initCmd) Run(ctx context.Context, h home) error {
 	written, err := starter.Write(string(h))
 	for _, path := range written {
 		fmt.Println("wrote", filepath.Join(string(h), path))
+	}
+	if err == nil && slices.Contains(written, config.FileName) && isTerminal(os.Stdin) && isTerminal(os.Stdout) {
+		return (&walk{home: h, interview: onTerminal()}).run(ctx)
 	}
 	if err == nil {
 		fmt.Fprintln(os.Stderr, "Name a model in minds.yaml and run `minds chat`, or run `minds try` to have one found for you.")

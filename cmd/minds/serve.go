@@ -17,6 +17,8 @@ import (
 	"github.com/gofrs/flock"
 
 	"minds/config"
+	"minds/console"
+	"minds/minds"
 )
 
 const (
@@ -26,10 +28,15 @@ const (
 
 var errServed = errors.New("a host is already running on this home")
 
-type serveCmd struct{}
+type serveCmd struct {
+	LogFormat string     `env:"MINDS_LOG_FORMAT" enum:"text,json" default:"text" help:"text or json."`
+	LogLevel  slog.Level `env:"MINDS_LOG_LEVEL" default:"info" help:"debug, info, warn or error."`
+}
 
-func (serveCmd) Run(ctx context.Context, h home) error {
-	logAtLeast(slog.LevelInfo)
+func (s serveCmd) Run(ctx context.Context, h home) error {
+	if logAtLeast(s.LogLevel); s.LogFormat == "json" {
+		slog.SetDefault(slog.New(slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: s.LogLevel})))
+	}
 	settings, err := config.Load(string(h))
 	if err != nil {
 		return err
@@ -61,6 +68,7 @@ func (serveCmd) Run(ctx context.Context, h home) error {
 		}
 	}
 	slog.Info("serving", "url", d.URL, "minds", len(a.host.IDs()))
+	slog.Info("open the console with this link, which works once (`minds console` prints another)", "link", d.URL+d.console.LoginPath())
 	if len(settings.Models) == 0 {
 		slog.Warn("minds.yaml names no model, so messages will wait until it does")
 	}
@@ -70,6 +78,33 @@ func (serveCmd) Run(ctx context.Context, h home) error {
 		}
 	}()
 	return d.wait()
+}
+
+// newConsole makes the HTTP side of a host that runs until ctx ends.
+func (a *assembly) newConsole(ctx context.Context, tokens []string) *console.Server {
+	name, _, _ := net.SplitHostPort(a.host.Config().Console.Listen)
+	// The pages speak as the same person as `minds chat`.
+	operator := chatCmd{}.where(minds.Status{}).From
+	return &console.Server{Host: a.host, Tokens: tokens, Operator: operator, Name: name, Version: version, Stopping: ctx.Done()}
+}
+
+type consoleCmd struct{}
+
+func (consoleCmd) Run(ctx context.Context, h home) error {
+	return h.withClient(func(c *client) error {
+		status, err := call[minds.Status](ctx, c, "status", nil)
+		if err != nil {
+			return err
+		}
+		if !status.Serving {
+			return errors.New("no host is running on this home: start one with `minds serve`")
+		}
+		link, err := call[console.LoginLink](ctx, c, "login/link", struct{}{})
+		if err == nil {
+			fmt.Println(c.at.URL + link.Path)
+		}
+		return err
+	})
 }
 
 // takeOver gets the home's lock, asking any command that has it to give way. It fails with errServed if `minds serve` has it.
