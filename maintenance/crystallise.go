@@ -105,6 +105,7 @@ func (g growth) check(c *call, held int) error {
 // newCrystal holds a proposal to the rules of identity. One that rests on
 // other people's affairs must name one of them, so that what they said of
 // themselves cannot turn into a fact about the Mind. A trait takes two records.
+// It rests on its evidence, on whatever else it takes words from, and on what it revises.
 func (p *pass) newCrystal(c *call, step growthStep, held []persona.Crystal) (persona.Crystal, bool) {
 	evidence, _ := c.cited(step.Evidence...)
 	crystal := persona.Crystal{
@@ -115,11 +116,13 @@ func (p *pass) newCrystal(c *call, step growthStep, held []persona.Crystal) (per
 	if crystal.Kind == persona.LastingBond && named >= 0 {
 		crystal.About = others[named].ID
 	}
-	crystal.Sources = distinct(idsOf(evidence), idsOf(lenders(crystal.Text, evidence, c.shown)))
+	seen := slices.Clone(c.shown)
 	for _, old := range held {
-		if len(lenders(crystal.Text, p.held(crystal.Sources), []*memory.Record{{Text: old.Text}})) > 0 {
-			crystal.Sources = distinct(crystal.Sources, old.Sources)
-		}
+		seen = append(seen, p.held(old.Sources)...)
+	}
+	crystal.Sources = distinct(idsOf(evidence), idsOf(lenders(crystal.Text, evidence, seen)))
+	if step.Replaces > 0 {
+		crystal.Sources = distinct(crystal.Sources, held[step.Replaces-1].Sources)
 	}
 	refused := len(others) > 0 && named < 0 || len(crystal.Sources) > maxSources ||
 		crystal.Kind == persona.LastingBond && crystal.About == "" ||

@@ -1,7 +1,6 @@
 package maintenance_test
 
 import (
-	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"strings"
@@ -9,10 +8,13 @@ import (
 	"testing"
 	"time"
 
+	"minds/audience"
+	"minds/bridges"
+	"minds/bridges/local"
 	"minds/maintenance"
 	"minds/memory"
-	"minds/minds"
 	"minds/model"
+	"minds/persona"
 	"minds/test/fakemodel"
 	"minds/test/rig"
 )
@@ -37,7 +39,7 @@ type reading struct {
 }
 
 var (
-	yearPeople = strings.Fields("Ada Ben Cyra Dov Edda Finn Gus Hana Ivo Juno Kit Lev")
+	yearPeople = strings.Fields("Ada Ben Cyra Dov Edda Finn Gus Hana")
 	// Facts that change, each with one value at a time.
 	yearFacts = []string{"works at", "lives in", "trains at", "is absorbed in", "holidays in", "shops at"}
 	// What is told in the first week, by the question that is asked about it at the end.
@@ -67,19 +69,28 @@ func (y *year) say(from, text string, salience int, note string) {
 	y.Say(from, "hall", text)
 }
 
+// overhear sends a message for someone else, and waits for no answer.
+func (y *year) overhear(from, text string) {
+	y.noted.Store(&[]any{})
+	rig.Must(y.T, y.Host.Deliver(y.T.Context(), bridges.Delivery{
+		Event: fmt.Sprint(y.random.Uint64()), Connection: local.Connection, Room: local.Room("hall", []string{"luna"}),
+		Sender: local.Person(from), Time: y.Now(), Text: text, Whole: true,
+	}, "luna"))
+}
+
 func (y *year) chat() {
 	who := yearPeople[y.random.IntN(y.people)]
 	tell := func(salience int, fact string) { y.say(who, "Luna, news of me: "+fact+".", salience, who+" "+fact+".") }
 	chatter := fmt.Sprintf("that %s business with the %s was rather more %s than any of us had bargained for", y.word(4096), y.word(4096), y.word(4096))
 	switch n := y.random.IntN(200); {
 	case y.random.Float64() > y.addressed:
-		y.say(who, yearPeople[y.random.IntN(y.people)]+", "+chatter, 0, "")
+		y.overhear(who, yearPeople[y.random.IntN(y.people)]+", "+chatter)
 	case n < 90:
 		y.say(who, "Luna, "+chatter, 0, "")
 	case n < 140:
 		tell(1+y.random.IntN(3), y.word(4096)+"ed a "+y.word(4096))
 	case n < 170:
-		tell(5+y.random.IntN(3), yearFacts[y.random.IntN(len(yearFacts))]+" "+y.word(4096))
+		tell(6+y.random.IntN(3), yearFacts[y.random.IntN(len(yearFacts))]+" "+y.word(4096))
 	case n < 199:
 		if liked := y.word(6); n%2 == 0 {
 			tell(6, "loves "+liked)
@@ -96,6 +107,7 @@ func (y *year) live(t testing.TB) (readings []reading, cost maintenance.Run) {
 	y.Model.SetScript(rig.Sleeper{}.Script(func(fakemodel.Request) fakemodel.Reply {
 		return fakemodel.JSON(map[string]any{"say": "Well, that is something to think over.", "remember": *y.noted.Load()})
 	}))
+	y.Configure("trust: {\"local:Ben\": 1}")
 	sleep, secrets := y.sleep(), yearSecrets
 	sleep.Tend(t.Context(), y.Host.Space("luna"))
 	for date := y.every; date <= 365; date += y.every {
@@ -105,6 +117,7 @@ func (y *year) live(t testing.TB) (readings []reading, cost maintenance.Run) {
 		for range y.messages {
 			y.chat()
 		}
+		y.Settle()
 		y.Advance(time.Duration(y.every) * day)
 		sleep.Tend(t.Context(), y.Host.Space("luna"))
 		y.account(sleep, &cost)
@@ -153,11 +166,9 @@ func (y *year) read(date int) reading {
 		rig.Must(y.T, err)
 		return n
 	}
-	var become json.RawMessage
-	_, err := y.Host.Space("luna").Load(y.T.Context(), minds.CrystalsPrefix+string(hall), &become)
-	rig.Must(y.T, err)
+	become, _ := persona.Become(y.crystals(hall), audience.View{hall}, 0)
 	r := reading{
-		date, y.promptTokens / y.turns, len(become), count(memory.Note, memory.Durable) + count(memory.Note, memory.Fresh),
+		date, y.promptTokens / y.turns, model.EstimateTokens(become), count(memory.Note, memory.Durable) + count(memory.Note, memory.Fresh),
 		count(memory.Insight, memory.Durable), count(memory.Profile, memory.Durable),
 		count(memory.Note, memory.Superseded), count(memory.Note, memory.Retired),
 	}
@@ -189,6 +200,6 @@ func TestAYearLevelsOff(t *testing.T) {
 
 func BenchmarkYear(b *testing.B) {
 	for b.Loop() {
-		(&year{every: 1, messages: 200, people: len(yearPeople), addressed: 0.25}).check(b)
+		(&year{every: 1, messages: 200, people: len(yearPeople), addressed: 0.1}).check(b)
 	}
 }

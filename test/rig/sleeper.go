@@ -181,7 +181,7 @@ func (s Sleeper) ponder(sheet Sheet) object {
 
 func (s Sleeper) reflect(sheet Sheet) object {
 	insights := []object{}
-	for i, e := range sheet.weightiest(2) {
+	for i, e := range sheet.Entries[max(0, len(sheet.Entries)-2):] {
 		text := fmt.Sprintf("It seems to matter that %.80s", e.Text)
 		insights = append(insights, object{"evidence": []int{e.Number, sheet.Entries[i].Number}, "text": s.write(sheet, text), "salience": 7})
 	}
