@@ -9,7 +9,7 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 # How many packages are tested at once. Several of them start servers.
 JOBS ?= 2
 
-.PHONY: build run setup lint test release
+.PHONY: build run setup lint test bench release
 .NOTPARALLEL:
 
 build:
@@ -30,6 +30,11 @@ lint:
 
 test: setup lint
 	CGO_ENABLED=1 go test -race -tags goolm,servers -p $(JOBS) -timeout 40m ./...
+
+# ONLY picks entrants and stages, as in ONLY=mem0, ONLY=/10k or ONLY='(minds|agethos)/idle'.
+bench:
+	@bench/sidebyside/install.sh "$(TOOLS)/sidebyside"
+	CGO_ENABLED=0 go test -tags goolm ./bench/sidebyside -benchtime 1x -bench 'SideBySide/$(ONLY)'
 
 release:
 	deploy/release.sh '$(VERSION)'
