@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"regexp"
 	"strconv"
 	"strings"
 )
@@ -22,6 +23,7 @@ func Decode(file, text string, target any) error {
 type decoder struct {
 	file      string
 	variables *variables // nil where ${…} is only text
+	source    []string
 	lines     map[string]int
 	blamed    map[string]bool
 	mistakes  []*FileError
@@ -36,6 +38,7 @@ func (d *decoder) run(text string, target any) error {
 		mistake.File = d.file
 		return mistake
 	}
+	d.source = strings.Split(text, "\n")
 	d.lines, d.blamed = map[string]int{"": root.line}, map[string]bool{}
 	d.decode(root, reflect.ValueOf(target).Elem(), "")
 	if d.variables != nil {
@@ -123,6 +126,9 @@ func (d *decoder) fillStruct(n *node, v reflect.Value, path string) {
 	}
 }
 
+// hashItem matches a list item such as a Matrix alias without its quotes.
+var hashItem = regexp.MustCompile(`^\s*-\s+#\S`)
+
 func (d *decoder) fillList(n *node, v reflect.Value, path string) {
 	items := n.items
 	if n.kind != listNode {
@@ -131,6 +137,9 @@ func (d *decoder) fillList(n *node, v reflect.Value, path string) {
 	v.Set(reflect.MakeSlice(v.Type(), 0, len(items)))
 	for _, item := range items {
 		if item.kind == nullNode {
+			if item.line > 0 && item.line <= len(d.source) && hashItem.MatchString(d.source[item.line-1]) {
+				d.fail(item.line, path, "YAML takes this item for a comment: put quotes around it")
+			}
 			continue
 		}
 		// YAML takes the list item "Remember: be kind" for a key and its value.

@@ -74,3 +74,13 @@ func TestLoadKeepsSecretsOutOfErrors(t *testing.T) {
 		}
 	}
 }
+
+func TestAListItemThatReadsAsACommentIsRefused(t *testing.T) {
+	var c struct {
+		Rooms []string `json:"rooms"`
+	}
+	err := Decode("minds.yaml", "rooms:\n  - one\n  - #two:example.org\n  - three\n", &c)
+	if err == nil || !strings.Contains(err.Error(), "minds.yaml:3") {
+		t.Errorf("got %v and %v", c.Rooms, err)
+	}
+}

@@ -14,6 +14,8 @@ var (
 	ErrConflict = errors.New("desk: a document changed since it was read")
 	// ErrFenced means the lease has lapsed or moved. Stop working in that space.
 	ErrFenced = errors.New("desk: the lease has moved to another process")
+	// ErrUnstorable means a value cannot be encoded. Trying again will not help.
+	ErrUnstorable = errors.New("desk: a value cannot be stored")
 	// ErrHeld means another holder has the lease. Try again later.
 	ErrHeld = errors.New("desk: the lease is held by another process")
 )

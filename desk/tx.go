@@ -92,7 +92,7 @@ func (tx *Tx) Remove(log string, ids ...string) {
 func (tx *Tx) encode(name string, v any) []byte {
 	value, err := json.Marshal(v)
 	if err != nil {
-		tx.fail(fmt.Errorf("desk: encode %s: %w", name, err))
+		tx.fail(fmt.Errorf("%w: %s: %w", ErrUnstorable, name, err))
 	}
 	return value
 }

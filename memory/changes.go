@@ -48,6 +48,8 @@ type Change struct {
 type Amendment struct {
 	IDs  []string `json:"ids"`
 	Text *string  `json:"text,omitempty"`
+	// Unsaid, if set, is the id for a record of the words that Text takes out, for the same Change to Forget.
+	Unsaid string `json:"unsaid,omitempty"`
 	// Author and Within, if set, confine the amendment to records from that person and of that audience.
 	Author string            `json:"author,omitempty"`
 	Within audience.Audience `json:"within,omitempty"`

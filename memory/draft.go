@@ -5,8 +5,10 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"minds/desk"
+	"minds/memory/terms"
 )
 
 // draft gathers the records that some changes touch, to write them together.
@@ -14,16 +16,18 @@ type draft struct {
 	store   Store
 	mind    string
 	records map[string]Record
-	pruned  []string
+	// worded finds drafted notes by their wording.
+	worded map[string][]string
+	pruned []string
 }
 
 func newDraft(store Store, mind string) *draft {
-	return &draft{store: store, mind: mind, records: map[string]Record{}}
+	return &draft{store: store, mind: mind, records: map[string]Record{}, worded: map[string][]string{}}
 }
 
 func (d *draft) apply(ctx context.Context, c Change) error {
 	for _, r := range c.Put {
-		d.records[r.ID] = r
+		d.put(r)
 		d.pruned = slices.DeleteFunc(d.pruned, func(id string) bool { return id == r.ID })
 	}
 	for _, note := range c.Remember {
@@ -56,18 +60,40 @@ func (d *draft) amend(ctx context.Context, amendments []Amendment) error {
 			return err
 		}
 		for _, r := range stored {
-			d.records[r.ID] = r
+			d.put(r)
 		}
 	}
 	for _, a := range amendments {
 		for _, id := range a.IDs {
 			if r, ok := d.records[id]; ok {
+				was := r
 				a.apply(&r)
-				d.records[id] = r
+				d.put(r)
+				if echo := unsaid(was, r, a.Unsaid); echo.ID != "" && echo.Text != "" {
+					d.put(echo)
+				}
 			}
 		}
 	}
 	return nil
+}
+
+// unsaid is a line holding only the words that an edit took out.
+func unsaid(was, now Record, id string) Record {
+	kept := termSet(now.Text)
+	words := slices.DeleteFunc(terms.Words(was.Text), func(word string) bool {
+		return !slices.ContainsFunc(terms.Of(word), func(term string) bool { return !kept[term] })
+	})
+	return Record{
+		ID: id, Kind: Line, Status: Retired, Audience: was.Audience, Conversation: was.Conversation,
+		Time: was.Time, Ended: was.Time, From: was.From, Text: strings.Join(words, " "),
+	}
+}
+
+func (d *draft) put(r Record) {
+	if d.records[r.ID] = r; r.Kind != Line {
+		d.worded[wording(r.Text)] = append(d.worded[wording(r.Text)], r.ID)
+	}
 }
 
 // save writes the draft to the Store, less what was forgotten while it waited.

@@ -191,7 +191,7 @@ func TestTheAudienceIsCheckedOnTheWayOut(t *testing.T) {
 func TestSlots(t *testing.T) {
 	records := []memory.Record{
 		fact("profile", memory.Person{}, "Keeps bees, and is curt", ofKind(memory.Profile), func(r *memory.Record) { r.About = []memory.Person{adaL} }),
-		fact("summary", benL, "Talk of bees", ofKind(memory.Summary)), fact("retired", adaL, "Sold the bees", inStatus(memory.Retired)),
+		fact("echo", benL, "Talk of bees", ofKind(memory.Echo)), fact("retired", adaL, "Sold the bees", inStatus(memory.Retired)),
 		fact("shown", adaL, "Likes bees"), fact("bees", adaL, "Has three hives of bees"), fact("own", adaL, "Plays chess"),
 		fact("alias", memory.Person{ID: "discord:1", Name: "Ada"}, "Is left-handed", daysAgo(400)), fact("news", benL, "Bought a kayak", daysAgo(1)),
 	}

@@ -20,11 +20,13 @@ const (
 	Note     Kind = "note"     // something the Mind chose to remember
 	Insight  Kind = "insight"  // a conclusion drawn from other records
 	Profile  Kind = "profile"  // what is known of one person, within one audience
-	Summary  Kind = "summary"  // talk that has left the prompt window
 	Lore     Kind = "lore"     // a passage of an imported document
 	FollowUp Kind = "followup" // something the Mind has promised to come back to
 	Ruling   Kind = "ruling"   // a standing decision
 	Goal     Kind = "goal"     // a longer aim
+	// Echo stands for text that is kept elsewhere, such as a plan, so that
+	// forgetting can judge it like any other. It is always Retired.
+	Echo Kind = "echo"
 )
 
 // Status is where a record stands in its life.

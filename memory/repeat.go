@@ -2,7 +2,6 @@ package memory
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"strings"
 	"unicode"
@@ -25,7 +24,10 @@ func (d *draft) remember(ctx context.Context, note Record) error {
 	if err != nil {
 		return err
 	}
-	known := slices.SortedFunc(maps.Values(d.records), oldestFirst)
+	var known []Record
+	for _, id := range d.worded[wording(note.Text)] {
+		known = append(known, d.records[id])
+	}
 	for _, c := range stored {
 		if _, drafted := d.records[c.ID]; !drafted && !slices.Contains(d.pruned, c.ID) {
 			known = append(known, c.Record)
@@ -34,22 +36,22 @@ func (d *draft) remember(ctx context.Context, note Record) error {
 	for _, old := range known {
 		if old.Kind == note.Kind && old.Audience == note.Audience && (old.Status == Fresh || old.Status == Durable) &&
 			SameWords(old.Text, note.Text) && sameSubject(old, note) {
-			d.records[old.ID] = strengthened(old, note)
+			d.put(strengthened(old, note))
 			return nil
 		}
 	}
-	d.records[note.ID] = note
+	d.put(note)
 	return nil
 }
 
 // SameWords reports whether two texts differ only in case, punctuation and articles.
-func SameWords(a, b string) bool { return slices.Equal(plainWords(a), plainWords(b)) }
+func SameWords(a, b string) bool { return wording(a) == wording(b) }
 
-func plainWords(text string) []string {
+func wording(text string) string {
 	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool {
 		return unicode.IsSpace(r) || unicode.IsPunct(r) && !strings.ContainsRune("-#%", r)
 	})
-	return slices.DeleteFunc(words, func(w string) bool { return w == "a" || w == "an" || w == "the" || w == "-" })
+	return strings.Join(slices.DeleteFunc(words, func(w string) bool { return w == "a" || w == "an" || w == "the" || w == "-" }), " ")
 }
 
 // sameSubject keeps "likes tea" about one person apart from the same about another.

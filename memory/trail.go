@@ -21,6 +21,9 @@ type trail struct {
 	store Store
 	mind  string
 	gone  Gone
+	// besides holds, for each line that goes because a note made from it does,
+	// the terms that the forgotten notes do not have. Its other notes may keep those.
+	besides map[string]map[string]bool
 	// exposed holds the conversations whose transcript has shown forgotten text.
 	exposed map[string]bool
 	// holders maps each forgotten term to the texts that hold it.
@@ -60,6 +63,7 @@ func followTrail(ctx context.Context, store Store, mind string, c Change) (*trai
 			t.holders[term] = append(t.holders[term], text)
 		}
 	}
+	t.besides = termsBesides(roots)
 	// Oldest first, one pass sees each record after those it could have come from.
 	since := slices.MinFunc(roots, oldestFirst).Time
 	for r, err := range Walk(ctx, store, mind, Filter{Everything: true, Since: since}) {
@@ -71,6 +75,30 @@ func followTrail(ctx context.Context, store Store, mind string, c Change) (*trai
 		}
 	}
 	return t, t.followCitations(ctx)
+}
+
+func termsBesides(roots []Record) map[string]map[string]bool {
+	lines, besides := map[string]Record{}, map[string]map[string]bool{}
+	for _, r := range roots {
+		if r.Kind == Line {
+			lines[r.ID] = r
+		}
+	}
+	for _, r := range roots {
+		for _, id := range r.Sources {
+			line, ok := lines[id]
+			if !ok || r.Kind != Note {
+				continue
+			}
+			if besides[id] == nil {
+				besides[id] = ownTerms(line)
+			}
+			for term := range termSet(r.Text) {
+				delete(besides[id], term)
+			}
+		}
+	}
+	return besides
 }
 
 // followCitations reaches records that are dated no later than what they cite,
@@ -121,16 +149,21 @@ func firstHand(r Record) bool {
 
 func (t *trail) goes(ctx context.Context, r Record) (bool, error) {
 	var staying []string
+	explained, sibling := map[string]bool{}, false
 	for _, id := range r.Sources {
 		source, gone := t.gone[id]
-		if !gone {
+		switch {
+		case !gone:
 			staying = append(staying, id)
-		} else if source.Kind != Line || r.Kind == Insight || r.Kind == Profile {
+		case source.Kind != Line || r.Kind == Insight || r.Kind == Profile:
 			return true, nil
+		case t.besides[id] != nil && r.Kind != Line:
+			maps.Copy(explained, t.besides[id])
+			sibling = true
 		}
 	}
 	lostSource := len(staying) < len(r.Sources)
-	if lostSource && len(staying) == 0 {
+	if lostSource && len(staying) == 0 && !sibling {
 		return true, nil
 	}
 	if !lostSource && !t.exposed[r.Conversation] && !t.gone.Any(r.Context...) {
@@ -138,7 +171,7 @@ func (t *trail) goes(ctx context.Context, r Record) (bool, error) {
 	}
 	borrowed := ownTerms(r)
 	maps.DeleteFunc(borrowed, func(term string, _ bool) bool {
-		return !slices.ContainsFunc(t.holders[term], func(text *forgottenText) bool { return text.spares != r.Audience })
+		return explained[term] || !slices.ContainsFunc(t.holders[term], func(text *forgottenText) bool { return text.spares != r.Audience })
 	})
 	if len(staying) > 0 && (lostSource || len(borrowed) > 0) {
 		sources, err := t.store.Get(ctx, t.mind, staying)

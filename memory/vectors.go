@@ -28,7 +28,7 @@ func (x *Indexer) Embed(ctx context.Context, mind string) (int, error) {
 	}
 	texts := make([]string, len(records))
 	for i, r := range records {
-		texts[i] = r.Text
+		texts[i] = x.Memory.Passage(r)
 	}
 	vectors, err := embedder.Embed(ctx, model.Passage, texts)
 	if err != nil {

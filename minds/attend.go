@@ -33,11 +33,12 @@ const (
 	turnRefill = 6 * time.Second
 )
 
-var errFault = errors.New("the turn failed through a fault in minds itself")
+var errFault = errors.New("it failed through a fault in minds itself")
 
 // hopeless reports whether trying the same work again would fail the same way.
 func hopeless(err error) bool {
-	return errors.Is(err, model.ErrRejected) || errors.Is(err, model.ErrMalformed) || errors.Is(err, model.ErrTooLong) || errors.Is(err, errFault)
+	return errors.Is(err, model.ErrRejected) || errors.Is(err, model.ErrMalformed) || errors.Is(err, model.ErrTooLong) ||
+		errors.Is(err, errFault) || errors.Is(err, desk.ErrUnstorable)
 }
 
 // attend answers a conversation's waiting lines, one turn at a time.

@@ -111,16 +111,17 @@ func (e *errand) show(records []memory.Record) string {
 func parseWhen(text string, now time.Time) (time.Time, bool) {
 	text = strings.TrimSpace(text)
 	if t, err := time.Parse(time.RFC3339, text); err == nil {
-		return t, true
+		return t.In(now.Location()), true
 	}
 	zone := now.Location()
 	if i := strings.LastIndexByte(text, ' '); i > 0 && !strings.Contains(text[i:], ":") {
 		name := strings.Trim(text[i+1:], "()")
-		named, err := time.LoadLocation(name)
-		if own, _ := now.Zone(); err != nil && name != own {
-			return time.Time{}, false
-		} else if name != own {
-			zone = named
+		// The prompt gives the time with the zone's abbreviation, which models copy.
+		if own, _ := now.Zone(); name != own {
+			var err error
+			if zone, err = time.LoadLocation(name); err != nil {
+				return time.Time{}, false
+			}
 		}
 		text = text[:i]
 	}

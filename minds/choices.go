@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"minds/desk"
 	"minds/minds/floor"
@@ -66,4 +67,33 @@ func (c Consents) Narrow(tx *desk.Tx) {
 			tx.Put(other.ID, "")
 		}
 	}
+}
+
+const (
+	// unkeptAnswerWait is how long another Mind may take to answer, and unkeptPartsWait to post the rest of a long answer.
+	unkeptAnswerWait = 10 * time.Minute
+	unkeptPartsWait  = 5 * time.Second
+)
+
+// unkeptAnswer is a post to come that may repeat the words of someone who has opted out.
+type unkeptAnswer struct {
+	Mind  string    `json:"mind"`
+	Until time.Time `json:"until"`
+	Begun bool      `json:"begun,omitempty"`
+}
+
+func (c *Conversation) expectUnkept(minds []string, now time.Time) {
+	c.Unkept = slices.Clone(c.Unkept[max(0, len(c.Unkept)-maxWaitingPerPerson):])
+	for _, mind := range minds {
+		c.Unkept = append(c.Unkept, unkeptAnswer{Mind: mind, Until: now.Add(unkeptAnswerWait)})
+	}
+}
+
+// answersUnkept reports whether a post from a Mind is taken for such an answer.
+func (c *Conversation) answersUnkept(mind string, now time.Time) bool {
+	c.Unkept = slices.DeleteFunc(slices.Clone(c.Unkept), func(a unkeptAnswer) bool { return a.Until.Before(now) })
+	if i := slices.IndexFunc(c.Unkept, func(a unkeptAnswer) bool { return a.Mind == mind && !a.Begun }); i >= 0 {
+		c.Unkept[i] = unkeptAnswer{Mind: mind, Until: now.Add(unkeptPartsWait), Begun: true}
+	}
+	return slices.ContainsFunc(c.Unkept, func(a unkeptAnswer) bool { return a.Mind == mind })
 }

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"minds/audience"
-	"minds/bridges"
 	"minds/desk"
 	"minds/memory"
 	"minds/model"
@@ -62,7 +61,9 @@ func (c *command) memories(ctx context.Context) (answer, error) {
 		return answer{}, err
 	}
 	total := len(records)
-	notes := slices.DeleteFunc(records, func(r memory.Record) bool { return r.Kind == memory.Line || r.Kind == memory.Lore })
+	notes := slices.DeleteFunc(records, func(r memory.Record) bool {
+		return r.Kind == memory.Line || r.Kind == memory.Lore || r.Kind == memory.Echo
+	})
 	lines := total - len(notes)
 	// What is still recalled comes before what is only kept for a time.
 	slices.SortStableFunc(notes, func(a, b memory.Record) int { return retiredLast(a) - retiredLast(b) })
@@ -148,10 +149,12 @@ func (c *command) forget(ctx context.Context) (answer, error) {
 	if err != nil {
 		return answer{}, err
 	}
-	if records = selectToForget(records, c.argument); len(records) == 0 {
+	own := records
+	if records = selectToForget(own, c.argument); len(records) == 0 {
 		return answer{text: "I have nothing like that from or about you.", stage: drop}, nil
 	}
-	ids, err := c.withOwnOrigins(ctx, records)
+	ids, err := memory.WithOrigins(ctx, c.host.Memory.Store, c.id, records)
+	ids = onlyOf(ids, own)
 	shown := records[:min(len(records), 5)]
 	text := fmt.Sprintf("This deletes %s for good, and whatever I made from that, starting with:\n%s\nSay `!forget yes` to go ahead, or `!forget no`.",
 		count(len(ids), "record"), c.list(shown))
@@ -160,16 +163,13 @@ func (c *command) forget(ctx context.Context) (answer, error) {
 	}}, err
 }
 
-// withOwnOrigins adds the lines that some notes came from, except other people's.
-func (c *command) withOwnOrigins(ctx context.Context, records []memory.Record) ([]string, error) {
-	ids, err := memory.WithOrigins(ctx, c.host.Memory.Store, c.id, records)
-	if err != nil {
-		return nil, err
+// onlyOf keeps a person from forgetting what others said, by way of a note that cites it.
+func onlyOf(ids []string, own []memory.Record) []string {
+	allowed := make(map[string]bool, len(own))
+	for _, r := range own {
+		allowed[r.ID] = true
 	}
-	all, err := c.host.Memory.Store.Get(ctx, c.id, ids)
-	return memory.IDs(slices.DeleteFunc(all, func(r memory.Record) bool {
-		return r.Kind == memory.Line && !bridges.IsMindID(r.From.ID) && !slices.Contains(c.identities, r.From.ID)
-	})), err
+	return slices.DeleteFunc(ids, func(id string) bool { return !allowed[id] })
 }
 
 // selectToForget picks records by "everything", an id or a topic.
@@ -180,7 +180,15 @@ func selectToForget(records []memory.Record, what string) []memory.Record {
 	if one := withShortID(records, what); len(one) > 0 {
 		return one
 	}
-	return slices.DeleteFunc(records, func(r memory.Record) bool { return !memory.Mentions(r.Text, what) })
+	var selected []memory.Record
+	onTopic := topicMatcher(what)
+	for _, r := range slices.Backward(records) {
+		if onTopic(r) {
+			selected = append(selected, r)
+		}
+	}
+	slices.Reverse(selected)
+	return selected
 }
 
 func (c *command) ifFirst(text string) answer {

@@ -28,12 +28,13 @@ func (c *command) optOut(ctx context.Context) (answer, error) {
 	if strings.EqualFold(c.argument, "off") {
 		return c.optIn(ctx)
 	}
-	return answer{text: "No Mind here will store anything of yours from now on. We'll still answer you, one message at a time. " +
-		"`!forget everything` deletes what a Mind already has, and `!optin` undoes this."}, c.setOptedOut(ctx, true)
+	// Every Mind in the room records it, or one could file the next message before the first had.
+	return c.ifFirst("No Mind here will store anything of yours from now on. We'll still answer you, one message at a time. " +
+		"`!forget everything` deletes what a Mind already has, and `!optin` undoes this."), c.setOptedOut(ctx, true)
 }
 
 func (c *command) optIn(ctx context.Context) (answer, error) {
-	return answer{text: "We'll remember our conversations again."}, c.setOptedOut(ctx, false)
+	return c.ifFirst("We'll remember our conversations again."), c.setOptedOut(ctx, false)
 }
 
 func (c *command) setOptedOut(ctx context.Context, optedOut bool) error {
@@ -62,7 +63,9 @@ func (c *command) link(ctx context.Context) (answer, error) {
 		tx.Delete(key)
 		switch {
 		case code.Expires.Before(c.host.Now()):
-			text = "That code is wrong, used or too old. `!link` gives a new one."
+			if text = "That code is wrong, used or too old. `!link` gives a new one."; len(c.identities) > 1 {
+				text += " You are linked with " + strings.Join(c.identities[1:], ", ") + "."
+			}
 		case !c.inDM():
 			text = "Others could read that code here, so I've cancelled it. Get a new one, and type it in a private chat."
 		case slices.Contains(c.identities, code.Person):

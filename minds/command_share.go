@@ -51,7 +51,7 @@ func (c *command) share(ctx context.Context) (answer, error) {
 		View: audience.View{c.place.Audience}, Kinds: []memory.Kind{memory.Note}, Statuses: []memory.Status{memory.Fresh, memory.Durable},
 	})
 	all := strings.EqualFold(what, "all")
-	text := fmt.Sprintf("I can now use %s from this chat in your community's rooms, and any that I make later.", count(len(notes), "note"))
+	text := fmt.Sprintf("I can now use %s from this chat in your community's rooms. Those that I make later go to that community alone.", count(len(notes), "note"))
 	if !all {
 		if notes = withShortID(notes, what); len(notes) == 0 {
 			return answer{text: "I have no note from this chat with that id. `!memories` lists them."}, err

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/agnivade/levenshtein"
+
 	"minds/audience"
 	"minds/bridges"
 	"minds/config"
@@ -55,8 +57,8 @@ var handlers = map[string]handler{
 	"share":    {run: (*command).share},
 	"unshare":  {run: (*command).unshare},
 	"reset":    {run: (*command).reset},
-	"optout":   {run: (*command).optOut, once: true},
-	"optin":    {run: (*command).optIn, once: true},
+	"optout":   {run: (*command).optOut},
+	"optin":    {run: (*command).optIn},
 	"link":     {run: (*command).link, once: true},
 	"unlink":   {run: (*command).unlink, once: true},
 	"pause":    {run: (*command).pause, operator: true},
@@ -67,7 +69,12 @@ var handlers = map[string]handler{
 func parseCommand(text string) (name, argument string) {
 	rest, ok := strings.CutPrefix(strings.TrimSpace(text), "!")
 	if words := strings.Fields(rest); ok && len(words) > 0 && strings.HasPrefix(rest, words[0]) {
-		return strings.ToLower(words[0]), strings.Join(words[1:], " ")
+		name = strings.ToLower(words[0])
+		// What follows a mistyped !forget is just what should not be stored.
+		if name != "forget" && levenshtein.ComputeDistance(name, "forget") == 1 {
+			return "forget", ""
+		}
+		return name, strings.Join(words[1:], " ")
 	}
 	return "", ""
 }
@@ -81,7 +88,8 @@ func isCommand(d bridges.Delivery) bool {
 // obey carries out a command. What it does before its commit can safely be done twice.
 func (m *mind) obey(ctx context.Context, entry desk.Item[bridges.Delivery]) error {
 	d := entry.Value
-	a, err := m.interpret(ctx, d)
+	a, err := answer{}, errFault
+	survive(func() { a, err = m.interpret(ctx, d) })
 	if err != nil {
 		if ctx.Err() != nil {
 			return err
@@ -119,6 +127,10 @@ func (m *mind) interpret(ctx context.Context, d bridges.Delivery) (answer, error
 	name, argument := parseCommand(d.Text)
 	h := handlers[name]
 	if d.ContextOnly || h.once && !m.speaksForRoom(d) {
+		return answer{}, nil
+	}
+	// Past a person's pace, commands are passed over, except the one that only makes us keep less.
+	if !d.Whole && !d.Late && name != "optout" && m.commandPace.delay([]Line{{From: d.Sender}}, m.host.Now()) > 0 {
 		return answer{}, nil
 	}
 	if h.operator && !slices.Contains(m.host.Config().Operators, d.Sender.ID) {

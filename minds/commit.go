@@ -2,6 +2,7 @@ package minds
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -21,7 +22,7 @@ func (t *turn) conclude(ctx context.Context) error {
 	var c *Conversation
 	var said string
 	var windowMoved bool
-	err := t.commit(ctx, func(tx *desk.Tx) error {
+	err := t.insist(ctx, func(tx *desk.Tx) error {
 		c = getConversation(tx, t.conversation.Name())
 		if err := t.checkStillTrue(tx, c); err != nil {
 			return err
@@ -50,6 +51,20 @@ func (t *turn) conclude(ctx context.Context) error {
 	return err
 }
 
+// insist tries a commit until the desk takes it, since giving up would cost another model call.
+func (t *turn) insist(ctx context.Context, change func(*desk.Tx) error) error {
+	for {
+		err := t.commit(ctx, change)
+		if err == nil || errors.Is(err, errStale) || errors.Is(err, memory.ErrForgotten) || errors.Is(err, desk.ErrFenced) || hopeless(err) {
+			return err
+		}
+		t.answering.note(ctx, err, "an answer is waiting to be stored", "mind", t.id)
+		if !pause(t.open, time.Second, nil) {
+			return err
+		}
+	}
+}
+
 // follow starts what a committed turn leads to, beyond the sending and indexing that its logs call for.
 func (t *turn) follow(ctx context.Context, c *Conversation, said string, windowMoved bool) {
 	t.moreWaiting = c.firstWaiting() >= 0
@@ -72,8 +87,8 @@ func (t *turn) follow(ctx context.Context, c *Conversation, said string, windowM
 // checkStillTrue fails if the prompt held something that has since been deleted or forgotten.
 func (t *turn) checkStillTrue(tx *desk.Tx, c *Conversation) error {
 	for _, l := range t.batch {
-		// A line that a flood pushed out was not deleted.
-		if c.index(l.ID) < 0 && get[receipt](tx, receiptPrefix+l.ID).Problem == "" {
+		// A line that no longer waits was deleted or has been answered, unless a flood pushed it out.
+		if i := c.index(l.ID); (i < 0 || c.Lines[i].Claim == nil) && get[receipt](tx, receiptPrefix+l.ID).Problem == "" {
 			return errStale
 		}
 	}
@@ -208,10 +223,10 @@ func setAside(tx *desk.Tx, id string, a Aside) {
 }
 
 // pass ends a turn with no answer from the model. Stage says what its senders are told.
-func (t *turn) pass(ctx context.Context, stage func(*desk.Tx) receipt) error {
+func (t *turn) pass(ctx context.Context, stage func(*desk.Tx, *Conversation) receipt) error {
 	err := t.commit(ctx, func(tx *desk.Tx) error {
 		c := getConversation(tx, t.conversation.Name())
-		outcome := stage(tx)
+		outcome := stage(tx, c)
 		for _, l := range t.batch {
 			c.release(tx, l.ID, outcome)
 		}
@@ -229,10 +244,15 @@ func (t *turn) pass(ctx context.Context, stage func(*desk.Tx) receipt) error {
 // setAside gives up on the oldest line of a batch, so that the next can be answered.
 func (t *turn) setAside(ctx context.Context, cause error) error {
 	t.take(t.batch[:1])
-	return t.pass(ctx, func(tx *desk.Tx) receipt {
+	return t.pass(ctx, func(tx *desk.Tx, c *Conversation) receipt {
 		setAside(tx, t.work, Aside{Time: t.now, Room: t.conversation.Room, Cause: cause.Error()})
-		if t.checkStillTrue(tx, getConversation(tx, t.conversation.Name())) == nil {
+		if t.checkStillTrue(tx, c) == nil {
 			t.trace(tx, cause)
+		}
+		if i := c.index(t.work); i >= 0 && errors.Is(cause, model.ErrRejected) {
+			// Every later prompt that held the line would be rejected too.
+			c.Lines[i].Past = true
+			memory.Write(tx, memory.Change{Amend: []memory.Amendment{{IDs: []string{t.work}, Status: new(memory.Retired), Ended: t.now.UTC()}}})
 		}
 		t.postReaction(tx, "⚠️")
 		return receipt{Problem: cause.Error()}
@@ -241,7 +261,11 @@ func (t *turn) setAside(ctx context.Context, cause error) error {
 
 // decline lets a batch pass without a model call. A cap that has been reached is announced once.
 func (t *turn) decline(ctx context.Context) error {
-	return t.pass(ctx, func(tx *desk.Tx) (outcome receipt) {
+	if !t.withheld {
+		// Cues wait for a new day.
+		t.take(slices.DeleteFunc(slices.Clone(t.batch), func(l Line) bool { return l.Kind == Cue }))
+	}
+	return t.pass(ctx, func(tx *desk.Tx, _ *Conversation) (outcome receipt) {
 		if t.withheld {
 			outcome.Problem = "more people can read the room than when this was said"
 			setAside(tx, t.work, Aside{Time: t.now, Room: t.conversation.Room, Cause: outcome.Problem})

@@ -30,7 +30,7 @@ type connection struct {
 // ConnectionHealth is how a connection last reported itself. Problem is empty while it works.
 type ConnectionHealth struct {
 	Name    string    `json:"name"`
-	Problem string    `json:"problem,omitempty"`
+	Problem string    `json:"problem"`
 	Since   time.Time `json:"since,omitzero"`
 }
 

@@ -39,6 +39,8 @@ type Conversation struct {
 	Flow       persona.Flow `json:"flow,omitzero"`
 	// Unasked counts the turns that the Mind has taken on cues alone since a person last spoke.
 	Unasked int `json:"unasked,omitempty"`
+	// Unkept lists the answers that other Minds may give to people who have opted out.
+	Unkept []unkeptAnswer `json:"unkept,omitempty"`
 	// Cued is when the last cue came.
 	Cued time.Time `json:"cued,omitzero"`
 }

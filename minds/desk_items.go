@@ -36,7 +36,7 @@ func (h *Host) AddDeskItem(ctx context.Context, mind string, kind TaskKind, room
 	}
 	now := h.Now().In(h.Config().Mind(mind).Location())
 	record := memory.Record{
-		ID: memory.NewID("operator", now.String(), text), Kind: memory.Kind(kind), Status: memory.Durable, Audience: found.Place.Audience,
+		ID: memory.NewID("operator", now.Format("2006-01-02 15:04"), found.ID, string(kind), text, when), Kind: memory.Kind(kind), Status: memory.Durable, Audience: found.Place.Audience,
 		Time: now.UTC(), From: memory.Person{Name: operatorName}, Text: strings.TrimSpace(text), Salience: 8, Scored: true, Trust: 1, Pinned: true,
 	}
 	task := taskOf(record)

@@ -26,7 +26,9 @@ type errand struct {
 	*mind
 	kind string
 	// work identifies it, and is the same if it is begun again after a crash.
-	work   string
+	work string
+	// parts identify each of the things that it answers, which may later be taken up apart.
+	parts  []string
 	now    time.Time
 	epoch  memory.Epoch
 	room   KnownRoom
@@ -190,7 +192,9 @@ func (e *errand) chargeAlone(ctx context.Context) error {
 // close stages what every finished errand commits.
 func (e *errand) close(tx *desk.Tx) {
 	e.charge(tx)
-	if e.changed {
-		tx.Delete(effectPrefix + e.work)
+	if len(e.tools) > 0 {
+		for _, key := range prefixed(effectPrefix, e.parts) {
+			tx.Delete(key)
+		}
 	}
 }

@@ -29,7 +29,7 @@ type ImportStep struct {
 type Imported struct {
 	Added int               `json:"added"`
 	Last  map[string]string `json:"last"`
-	// Audiences gives the audience that each room's lines took.
+	// Audiences gives the audience that each room's lines have.
 	Audiences map[string]audience.Audience `json:"audiences"`
 }
 
@@ -42,21 +42,21 @@ func (h *Host) Import(ctx context.Context, mind string, step ImportStep) (Import
 	if err != nil {
 		return result, err
 	}
-	held, err := h.settleIDs(ctx, mind, records)
+	held, err := h.held(ctx, mind, records)
 	if err != nil {
 		return result, err
 	}
 	var speakers []string
 	for i, r := range records {
 		records[i].Previous, result.Last[r.Conversation] = result.Last[r.Conversation], r.ID
-		result.Audiences[r.Conversation] = r.Audience
+		result.Audiences[r.Conversation] = cmp.Or(held[r.ID], r.Audience)
 		speakers = append(speakers, r.From.ID)
 	}
 	choices, err := h.loadChoices(ctx, slices.Compact(slices.Sorted(slices.Values(speakers))), nil)
 	if err != nil {
 		return result, err
 	}
-	records = slices.DeleteFunc(records, func(r memory.Record) bool { return held[r.ID] || choices.people[r.From.ID].OptedOut })
+	records = slices.DeleteFunc(records, func(r memory.Record) bool { return held[r.ID] != "" || choices.people[r.From.ID].OptedOut })
 	err = h.Space(mind).Update(ctx, func(tx *desk.Tx) error {
 		result.Added = memory.Write(tx, memory.Change{Put: records})
 		return nil
@@ -87,7 +87,7 @@ func (h *Host) importedRecords(ctx context.Context, mind string, step ImportStep
 			rooms[name] = room
 		}
 		r := memory.Record{
-			ID: LineID(room.ID, l.ID), Origin: l.ID, Kind: memory.Line, Status: memory.Durable, Audience: room.Place.Audience,
+			ID: importedID(room.ID, l), Origin: l.ID, Kind: memory.Line, Status: memory.Durable, Audience: room.Place.Audience,
 			Conversation: room.ID, Time: l.Time.UTC(), From: remembered(l.From), Text: l.Text, Salience: memory.GuessSalience(l.Text),
 		}
 		switch {
@@ -107,31 +107,24 @@ func (h *Host) importedRecords(ctx context.Context, mind string, step ImportStep
 	return records, nil
 }
 
-// settleIDs returns the ids that the Mind already holds. Two files may number
-// their lines alike, so a line whose id is held by another line gets a longer one.
-func (h *Host) settleIDs(ctx context.Context, mind string, records []memory.Record) (map[string]bool, error) {
+// importedID is, for a network's line, the id that it would have had live. Other
+// files may number their lines alike, so those are told apart by time and speaker.
+func importedID(room string, l history.Line) string {
+	if strings.HasPrefix(l.Room, "matrix:") || strings.HasPrefix(l.Room, "discord:") {
+		return LineID(l.Room, l.ID)
+	}
+	return memory.NewID("imported", room, l.ID, l.Time.UTC().String(), l.From.Name)
+}
+
+// held returns the audience of each of the records that the Mind already has.
+func (h *Host) held(ctx context.Context, mind string, records []memory.Record) (map[string]audience.Audience, error) {
 	if err := h.Indexer.Flush(ctx, mind); err != nil {
 		return nil, err
 	}
 	stored, err := h.Memory.Store.Get(ctx, mind, memory.IDs(records))
-	if err != nil {
-		return nil, err
-	}
-	held, byID := map[string]bool{}, map[string]memory.Record{}
+	held := make(map[string]audience.Audience, len(stored))
 	for _, r := range stored {
-		held[r.ID], byID[r.ID] = true, r
-	}
-	var longer []string
-	for i, r := range records {
-		old, taken := byID[r.ID]
-		if taken && old.Origin != "" && old.Text != r.Text && (!old.Time.Equal(r.Time) || old.From != r.From) {
-			records[i].ID = memory.NewID(r.ID, r.From.Name, r.Text)
-			longer = append(longer, records[i].ID)
-		}
-	}
-	stored, err = h.Memory.Store.Get(ctx, mind, longer)
-	for _, r := range stored {
-		held[r.ID] = true
+		held[r.ID] = r.Audience
 	}
 	return held, err
 }

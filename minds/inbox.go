@@ -8,6 +8,7 @@ import (
 
 	"minds/audience"
 	"minds/bridges"
+	"minds/bridges/local"
 	"minds/desk"
 	"minds/memory"
 	"minds/minds/floor"
@@ -67,7 +68,9 @@ func (m *mind) file(ctx context.Context, deliveries []desk.Item[bridges.Delivery
 	err = m.commit(ctx, func(tx *desk.Tx) error {
 		f = filing{mind: m, tx: tx, choices: choices, conversations: map[string]*Conversation{}}
 		for _, d := range deliveries {
-			f.take(d.Value)
+			if survive(func() { f.take(d.Value) }) {
+				f.setAside(d.Value)
+			}
 			tx.Remove(inboxLog, d.ID)
 		}
 		f.change(memory.Change{})
@@ -116,6 +119,13 @@ func (f *filing) take(d bridges.Delivery) {
 	}
 }
 
+// setAside keeps a delivery that cannot be filed from blocking those behind it.
+func (f *filing) setAside(d bridges.Delivery) {
+	id := LineID(d.Room.ID, d.Event)
+	f.tx.Put(receiptPrefix+id, receipt{Problem: errFault.Error()})
+	setAside(f.tx, id, Aside{Time: f.host.Now(), Room: d.Room.ID, Cause: errFault.Error()})
+}
+
 // target finds the line that an event became, and its conversation.
 func (f *filing) target(d bridges.Delivery, event string) (string, receipt) {
 	id, r := LineID(d.Room.ID, event), receipt{}
@@ -131,6 +141,7 @@ func (f *filing) target(d bridges.Delivery, event string) (string, receipt) {
 func (f *filing) hear(d bridges.Delivery, stamp audience.Audience, optedOut bool) {
 	c := f.conversation(ConversationName(d.Room.ID, d.Thread))
 	c.Connection, c.Room, c.Thread = d.Connection, d.Room.ID, d.Thread
+	optedOut = optedOut || c.answersUnkept(d.Sender.Mind, f.host.Now())
 	text, images := readAttachments(d)
 	line := Line{ID: LineID(d.Room.ID, d.Event), From: d.Sender, Time: d.Time.UTC(), Text: text, Audience: stamp, Mentions: d.Mentions}
 	if d.ReplyTo != nil {
@@ -141,7 +152,10 @@ func (f *filing) hear(d bridges.Delivery, stamp audience.Audience, optedOut bool
 	}
 	usable := text != "" && stamp.Kind() != audience.None && !memory.Forgotten(f.tx, line.ID)
 	if usable {
-		f.decide(c, d, &line)
+		if speakers := f.decide(c, d, &line); optedOut && d.Sender.Mind == "" && d.Connection != local.Connection {
+			// A local answer to them is never passed on, but a network shows it to every Mind.
+			c.expectUnkept(without(speakers, f.id), f.host.Now())
+		}
 	}
 	if line.Claim == nil {
 		f.tx.Put(receiptPrefix+line.ID, receipt{Conversation: c.Name()})
@@ -164,7 +178,8 @@ func (f *filing) hear(d bridges.Delivery, stamp audience.Audience, optedOut bool
 }
 
 // decide puts the line before the floor, and gives it a claim if this Mind should answer.
-func (f *filing) decide(c *Conversation, d bridges.Delivery, line *Line) {
+// It returns all the Minds that the line is for.
+func (f *filing) decide(c *Conversation, d bridges.Delivery, line *Line) []string {
 	room, history := f.host.floorRoom(d.Room, d.Thread, f.host.mode(d.Room.ID, f.choices), d.Time), c.spoken()
 	message := line.message()
 	message.Text = d.Text
@@ -172,13 +187,14 @@ func (f *filing) decide(c *Conversation, d bridges.Delivery, line *Line) {
 	line.Verdict = decision.Verdict
 	order := slices.Index(decision.For, f.id)
 	if order < 0 || d.ContextOnly || getState(f.tx).Paused {
-		return
+		return decision.For
 	}
 	if ok, _ := floor.Pace(room, history, message, f.id); ok {
 		line.Claim = &Claim{
 			Event: d.Event, Handle: d.Handle, Why: decision.Why, After: decision.For[:order], Heard: f.host.Now(), Whole: d.Whole,
 		}
 	}
+	return decision.For
 }
 
 func (c *Conversation) stemFlood(tx *desk.Tx, sender bridges.Person) {
@@ -203,7 +219,12 @@ func (f *filing) edit(d bridges.Delivery, stamp audience.Audience) {
 	if i := c.index(id); i >= 0 && c.Lines[i].From.ID == d.Sender.ID && c.Lines[i].Audience == stamp {
 		c.Lines[i].Text = d.Text
 	}
-	f.change(memory.Change{Amend: []memory.Amendment{{IDs: []string{id}, Text: &d.Text, Author: d.Sender.ID, Within: stamp}}})
+	// The words that it takes out are forgotten, as if they had been deleted.
+	unsaid := LineID(d.Room.ID, d.Event)
+	f.change(memory.Change{
+		Amend:  []memory.Amendment{{IDs: []string{id}, Text: &d.Text, Unsaid: unsaid, Author: d.Sender.ID, Within: stamp}},
+		Forget: []string{unsaid},
+	})
 }
 
 func (f *filing) delete(d bridges.Delivery) {

@@ -37,11 +37,11 @@ type mind struct {
 	// reviewAt is when the agenda next needs looking at, in Unix seconds on the Minds' clock.
 	reviewAt atomic.Int64
 	// tendedAt is when maintenance was last called, by the same clock.
-	tendedAt   atomic.Int64
-	tidiedIn   atomic.Int64
-	unembedded atomic.Bool
-	pace       pace
-	runs       registry[*background]
+	tendedAt          atomic.Int64
+	tidiedIn          atomic.Int64
+	unembedded        atomic.Bool
+	pace, commandPace pace
+	runs              registry[*background]
 
 	sorting, indexing, embedding, answering, reviewing, running trouble
 }

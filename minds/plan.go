@@ -45,6 +45,14 @@ type Step struct {
 	Share bool `json:"share,omitempty"`
 }
 
+func (p Plan) text(zone *time.Location) string {
+	text := ""
+	for _, step := range p.Steps {
+		text += step.At.In(zone).Format("15:04 ") + step.Doing + "\n"
+	}
+	return text
+}
+
 func (p Plan) current(now time.Time) (Step, bool) {
 	for _, step := range slices.Backward(p.Steps) {
 		if !step.At.After(now) {
@@ -150,9 +158,9 @@ func (m *mind) makePlan(ctx context.Context, room string) error {
 		}
 	}
 	slices.SortStableFunc(plan.Steps, func(a, b Step) int { return a.At.Compare(b.At) })
-	plan.RestsOn = e.context()
 	return errors.Join(err, m.commit(ctx, func(tx *desk.Tx) error {
-		if e.close(tx); memory.Guard(tx, e.epoch, plan.RestsOn) == nil {
+		if e.close(tx); memory.Guard(tx, e.epoch, e.read) == nil {
+			plan.RestsOn = e.echo(tx, memory.NewID("plan", e.now.String()), plan.text(e.now.Location()))
 			tx.Put(planKey, plan)
 		}
 		return nil
@@ -168,10 +176,7 @@ func (e *errand) planRequest(ctx context.Context, old Plan) model.Request {
 	for _, hit := range hits {
 		e.read = append(e.read, hit.ID)
 	}
-	earlier := ""
-	for _, step := range old.Steps {
-		earlier += step.At.In(e.now.Location()).Format("15:04 ") + step.Doing + "\n"
-	}
+	earlier := old.text(e.now.Location())
 	if earlier != "" {
 		earlier = "Something important has happened since you planned this:\n" + model.Quote(earlier)
 	}

@@ -67,7 +67,7 @@ func (t *turn) fit(ctx context.Context) outline {
 	// Without the embedder, lore is still found by its keys.
 	lore, _ := t.persona.Lore(ctx, t.host.Memory.Embedder, t.partner(), recent, max(1, min(maxLoreTokens, left/5)))
 	o.lore = spend(lore)
-	if s := t.conversation.Summary; s.Text != "" && t.view.Sees(s.Audience) {
+	if s := t.conversation.Summary; s.Text != "" && t.view.Sees(s.Audience) && !t.bare {
 		o.summary = spend(model.Quote(model.Clip(s.Text, min(maxSummaryTokens, left/6))))
 	}
 	o.recallTokens = max(0, min(maxRecallTokens, left/3))
@@ -109,7 +109,7 @@ func (t *turn) partner() string {
 func (t *turn) visible() []Line {
 	var lines []Line
 	for _, l := range t.conversation.Lines[:t.conversation.firstWaiting()] {
-		if !l.Past && t.view.Sees(l.Audience) {
+		if !l.Past && !t.bare && t.view.Sees(l.Audience) {
 			lines = append(lines, l)
 		}
 	}

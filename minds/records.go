@@ -50,10 +50,26 @@ type Selection struct {
 	Everything bool   `json:"everything,omitempty"`
 }
 
-func (s Selection) matches(r memory.Record) bool {
-	return (len(s.IDs) == 0 || slices.ContainsFunc(s.IDs, func(id string) bool { return hasShortID(r.ID, id) || id != "" && id == r.Origin })) &&
-		(s.Topic == "" || memory.Mentions(r.Text, s.Topic)) &&
-		(s.Person == "" || r.Audience == audience.Direct(s.Person) || slices.Contains(r.PersonIDs(), s.Person))
+// matcher is given records oldest first.
+func (s Selection) matcher() func(memory.Record) bool {
+	onTopic := topicMatcher(s.Topic)
+	return func(r memory.Record) bool {
+		return (len(s.IDs) == 0 || slices.ContainsFunc(s.IDs, func(id string) bool { return hasShortID(r.ID, id) || id != "" && id == r.Origin })) &&
+			(s.Person == "" || r.Audience == audience.Direct(s.Person) || slices.Contains(r.PersonIDs(), s.Person)) &&
+			(s.Topic == "" || onTopic(r))
+	}
+}
+
+// topicMatcher, given records oldest first, matches those that mention a topic and the notes made only from them.
+func topicMatcher(topic string) func(memory.Record) bool {
+	matched := map[string]bool{}
+	return func(r memory.Record) bool {
+		madeFromMatches := r.Kind != memory.Line && len(r.Sources) > 0 && !slices.ContainsFunc(r.Sources, func(id string) bool { return !matched[id] })
+		if madeFromMatches || memory.Mentions(r.Text, topic) {
+			matched[r.ID] = true
+		}
+		return matched[r.ID]
+	}
 }
 
 // Select returns the records that forgetting a selection starts from, the lines behind its notes included.
@@ -64,7 +80,7 @@ func (h *Host) Select(ctx context.Context, mind string, s Selection) ([]memory.R
 	if err := h.Indexer.Flush(ctx, mind); err != nil {
 		return nil, err
 	}
-	store := h.Memory.Store
+	store, matches := h.Memory.Store, s.matcher()
 	records, err := store.Get(ctx, mind, s.IDs)
 	if err != nil {
 		return nil, err
@@ -75,12 +91,12 @@ func (h *Host) Select(ctx context.Context, mind string, s Selection) ([]memory.R
 			if err != nil {
 				return nil, err
 			}
-			if s.matches(r) {
+			if matches(r) {
 				records = append(records, r)
 			}
 		}
 	}
-	ids, err := memory.WithOrigins(ctx, store, mind, slices.DeleteFunc(records, func(r memory.Record) bool { return !s.matches(r) }))
+	ids, err := memory.WithOrigins(ctx, store, mind, slices.DeleteFunc(records, func(r memory.Record) bool { return !matches(r) }))
 	if err != nil {
 		return nil, err
 	}
@@ -99,6 +115,9 @@ func (h *Host) Carry(ctx context.Context, mind, from, to string) (int, error) {
 		return 0, err
 	}
 	closed := audience.Room(source.ID)
+	if to != "" && source.Place.Audience.Kind() == audience.Closed {
+		closed = source.Place.Audience
+	}
 	switch {
 	case source.Place.Audience.Kind() == audience.DM:
 		return 0, fmt.Errorf("%w: %s is a DM, whose memories only its person can share", ErrInvalid, from)

@@ -1,6 +1,7 @@
 package minds
 
 import (
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -72,6 +73,18 @@ func (changeKind) Enum() []string {
 	return prefixed("", []changeKind{addFollowUp, addRuling, addGoal, setSituation, closeItem, startRun})
 }
 
+var datedText = regexp.MustCompile(`^\s*\d{4}-\d\d-\d\d([ T]\d\d?:\d\d\S*)?( [^apAP]\S*| \S+/\S+| [A-Z]{3,5})?\s*$`)
+
+// Flaw keeps a Mind from promising a reminder that could never fire.
+func (r *reply) Flaw() error {
+	for _, d := range r.Desk {
+		if d.Kind == addFollowUp && d.When != "" && !datedText.MatchString(d.When) {
+			return errors.New(`a follow_up's "when" must be YYYY-MM-DD HH:MM, with nothing after it but an IANA zone`)
+		}
+	}
+	return nil
+}
+
 // speakerLabel matches the start of a line of script: "Ada:", "**Ada:**", "[14:02] Ada, replying to you:".
 var speakerLabel = regexp.MustCompile(`^(?:\[[^\]]{1,24}\] *)?[*_]{0,2}([^:*,\n]{1,60}?)(?:, replying to [^:]{1,60})?[*_]{0,2}:[*_]{0,2}(?:\s+|$)`)
 
@@ -93,13 +106,14 @@ func (t *turn) ownWords(say string) string {
 }
 
 func ownWords(say string, own, others []string) string {
-	among := func(names []string, name string) bool {
-		return slices.ContainsFunc(names, func(n string) bool { return strings.EqualFold(n, name) })
-	}
 	say = strings.TrimSpace(say)
 	var kept []string
 	mine, labelled, fenced := true, false, false
-	for i, line := range strings.Split(say, "\n") {
+	lines := strings.Split(say, "\n")
+	if isList(lines, others) {
+		others = nil
+	}
+	for i, line := range lines {
 		if strings.HasPrefix(strings.TrimSpace(line), "```") {
 			fenced = !fenced
 		}
@@ -118,6 +132,25 @@ func ownWords(say string, own, others []string) string {
 		}
 	}
 	return strings.TrimSpace(strings.Join(kept, "\n"))
+}
+
+func among(names []string, name string) bool {
+	return slices.ContainsFunc(names, func(n string) bool { return strings.EqualFold(n, name) })
+}
+
+var soundsSpoken = regexp.MustCompile(`(?i)\b(i|me|my|we|you|yes|no|ok|hi|hello|hey|thanks)\b|[.?!"]|(\S+\s+){5}`)
+
+// isList tells a rota or a score sheet, which the Mind introduces and which gives several people a few words each, from a script.
+func isList(lines, others []string) bool {
+	entries := 0
+	for i, line := range lines {
+		if label := speakerLabel.FindStringSubmatch(line); label != nil && among(others, strings.TrimSpace(label[1])) {
+			if entries++; i == 0 || soundsSpoken.MatchString(line[len(label[0]):]) {
+				return false
+			}
+		}
+	}
+	return entries >= 2
 }
 
 // emoji returns text if it is one short run of pictographs, and else nothing.

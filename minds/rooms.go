@@ -30,8 +30,8 @@ type KnownRoom struct {
 func noteRoom(tx *desk.Tx, d bridges.Delivery) audience.Place {
 	var stored KnownRoom
 	known := tx.Get(roomPrefix+d.Room.ID, &stored)
-	if d.Late && known {
-		return audience.Narrower(stored.Place, d.Room.Place)
+	if place := audience.Narrower(stored.Place, d.Room.Place); d.Late && known && place.Audience != d.Room.Place.Audience {
+		return place
 	}
 	if current := (KnownRoom{d.Room, d.Connection}); !reflect.DeepEqual(current, stored) {
 		tx.Put(roomPrefix+d.Room.ID, current)

@@ -36,7 +36,7 @@ func (t *turn) startRun(tx *desk.Tx, record memory.Record, steps int) {
 	}
 	task := t.newTask(Run, record.ID, record.Text)
 	task.Steps, task.With = steps, record.From.Name
-	tx.Put(taskPrefix+task.ID, task)
+	t.putTask(tx, task)
 }
 
 // inBackground works on a task until it is done or leaves the desk. If it fails, the next review starts it again.
@@ -69,7 +69,7 @@ func (m *mind) stopCancelledRuns(onDesk []Task) {
 
 // begin counts a start, and returns the task as it then stands, which is zero if it has left the desk.
 func (e *errand) begin(ctx context.Context, task Task) (Task, error) {
-	e.work, e.people, e.sources = task.ID, task.People, task.RestsOn
+	e.work, e.parts, e.people, e.sources = task.ID, []string{task.ID}, task.People, task.RestsOn
 	if err := e.enter(ctx, task.Room, task.Thread, task.Audience); err != nil {
 		return Task{}, err
 	}
@@ -95,11 +95,11 @@ func (e *errand) report(task Task, why, text string) error {
 		}
 		tx.Delete(taskPrefix + task.ID)
 		for _, request := range e.requests {
-			tx.Put(taskPrefix+request.ID, request)
+			e.putTask(tx, request)
 		}
-		task.RestsOn = slices.Concat(task.RestsOn, e.context())
+		task.RestsOn = e.echo(tx, memory.NewID("report", task.ID), text)
 		e.cue(tx, task, why, text)
-		return memory.Guard(tx, e.epoch, task.RestsOn)
+		return memory.Guard(tx, e.epoch, slices.Concat(e.sources, e.read))
 	})
 	if err != nil {
 		return errors.Join(err, e.chargeAlone(e.finishing))

@@ -92,8 +92,23 @@ func listTasks(ctx context.Context, space desk.Space) ([]Task, error) {
 
 func (e *errand) newTask(kind TaskKind, id, text string) Task {
 	task := Task{ID: id, Kind: kind, Text: text, Audience: e.place.Audience, Room: e.room.ID, Thread: e.thread, People: e.people, Made: e.now}
-	task.RestsOn = slices.Concat(e.sources, e.context())
+	task.RestsOn = []string{id}
 	return task
+}
+
+// echo stages a record for text that the errand leaves on the desk, and returns what that text then rests on.
+func (e *errand) echo(tx *desk.Tx, id, text string) []string {
+	memory.Write(tx, memory.Change{Put: []memory.Record{{
+		ID: id, Kind: memory.Echo, Status: memory.Retired, Audience: e.place.Audience, Conversation: ConversationName(e.room.ID, e.thread),
+		Time: e.host.Now().UTC(), Ended: e.host.Now().UTC(), Text: text, Salience: 1, Scored: true, Sources: e.sources, Context: e.context(),
+	}}})
+	return []string{id}
+}
+
+// putTask stages a run or a request for approval.
+func (e *errand) putTask(tx *desk.Tx, task Task) {
+	e.echo(tx, task.ID, task.Text+" "+string(task.Arguments))
+	tx.Put(taskPrefix+task.ID, task)
 }
 
 func (t *turn) tasksHere() []Task {
@@ -156,7 +171,7 @@ func (task Task) describe(zone *time.Location) string {
 // changeDesk stages the reply's changes to the Mind's own affairs. One that makes no sense is passed over.
 func (t *turn) changeDesk(tx *desk.Tx, c *Conversation, change *memory.Change) {
 	for _, request := range t.requests {
-		tx.Put(taskPrefix+request.ID, request)
+		t.putTask(tx, request)
 	}
 	for i, d := range t.reply.Desk {
 		record, _ := t.derive(d.Text, "desk "+strconv.Itoa(i))
@@ -172,7 +187,7 @@ func (t *turn) changeDesk(tx *desk.Tx, c *Conversation, change *memory.Change) {
 			t.startRun(tx, record, d.Steps)
 		case d.Kind == setSituation && mayBind:
 			own := situation{Situation: persona.Situation{Text: model.Clip(record.Text, 60), Audience: record.Audience, At: t.now}}
-			own.RestsOn, own.Expires = slices.Concat(record.Sources, record.Context), t.now.Add(situationLife)
+			own.RestsOn, own.Expires = t.echo(tx, record.ID, own.Text), t.now.Add(situationLife)
 			tx.Put(situationPrefix+string(record.Audience), own)
 		case d.Kind == addRuling || d.Kind == addGoal:
 			if record.Status = memory.Fresh; mayBind {
@@ -185,7 +200,7 @@ func (t *turn) changeDesk(tx *desk.Tx, c *Conversation, change *memory.Change) {
 
 func (t *turn) addFollowUp(tx *desk.Tx, c *Conversation, record memory.Record, when string, change *memory.Change) {
 	task := t.newTask(FollowUp, record.ID, record.Text)
-	task.RestsOn, task.With = []string{record.ID}, record.From.Name
+	task.With = record.From.Name
 	if due, ok := parseWhen(when, t.now); ok && t.now.Sub(due) < time.Hour {
 		task.Due = due
 	} else {

@@ -153,10 +153,13 @@ func (e *errand) beginChange(ctx context.Context, tool tools.Tool, arguments jso
 		return "Not done yet: it waits for the operator's approval. You will be told how it went.", nil
 	}
 	err = e.commit(ctx, func(tx *desk.Tx) error {
-		if refusal = ""; tx.Get(effectPrefix+e.work, nil) {
-			refusal = "You began a change for this before an interruption, and it is not known how that went. It will not be repeated."
+		refusal = ""
+		for _, key := range prefixed(effectPrefix, e.parts) {
+			if tx.Get(key, nil) {
+				refusal = "You began a change for this before an interruption, and it is not known how that went. It will not be repeated."
+			}
+			tx.Put(key, true)
 		}
-		tx.Put(effectPrefix+e.work, true)
 		return nil
 	})
 	return refusal, err

@@ -38,6 +38,8 @@ type turn struct {
 	allowance allowance
 	// withheld is set if the room has widened since the batch, so that no answer could be sent.
 	withheld bool
+	// bare leaves the conversation and memory out of the prompt, as the model has rejected something in them.
+	bare bool
 	// moreWaiting is cleared by a commit that leaves no line waiting.
 	moreWaiting bool
 
@@ -63,15 +65,30 @@ func (t *turn) run(ctx context.Context) error {
 		t.recall(ctx, outline.recallTokens)
 		t.compose(outline)
 		err := t.ask(ctx)
-		if errors.Is(err, model.ErrTooLong) && t.contextTokens/2 >= smallestContext {
-			t.contextTokens /= 2
-			continue
+		if err == nil {
+			return t.conclude(ctx)
 		}
-		if err != nil {
+		if !t.retreat(err) {
 			return err
 		}
-		return t.conclude(ctx)
 	}
+}
+
+// retreat makes the prompt smaller after a failure that less of it may avoid,
+// and reports whether it could. So a line is set aside only if it fails alone.
+func (t *turn) retreat(err error) bool {
+	switch {
+	case errors.Is(err, model.ErrTooLong) && t.contextTokens/2 >= smallestContext:
+		t.contextTokens /= 2
+	case hopeless(err) && len(t.batch) > 1:
+		t.take(t.batch[:1])
+	case errors.Is(err, model.ErrRejected) && !t.bare && len(t.everythingRead()) > len(t.sources)+1:
+		t.take(t.batch)
+		t.bare = true
+	default:
+		return false
+	}
+	return true
 }
 
 // openTurn takes the waiting lines of one conversation, or returns nil if there are none to take.
@@ -97,7 +114,7 @@ func (m *mind) openTurn(ctx context.Context, name string) (*turn, error) {
 	}
 	var fresh []Line
 	for _, l := range t.conversation.Lines[first:] {
-		if l.Claim != nil && l.Audience != t.place.Audience {
+		if l.Claim != nil && (l.Audience != t.place.Audience || l.Claim.Unkept != t.conversation.Lines[first].Claim.Unkept) {
 			break
 		}
 		if t.view.Sees(l.Audience) {
@@ -113,8 +130,9 @@ func (m *mind) openTurn(ctx context.Context, name string) (*turn, error) {
 func (t *turn) take(fresh []Line) {
 	t.fresh = fresh
 	t.batch = slices.DeleteFunc(slices.Clone(fresh), func(l Line) bool { return l.Claim == nil })
-	t.work, t.people, t.sources = t.batch[0].ID, nil, nil
+	t.work, t.parts, t.people, t.sources = t.batch[0].ID, nil, nil, nil
 	for _, l := range t.batch {
+		t.parts = append(t.parts, l.ID)
 		if l.Kind == Cue {
 			t.sources = append(t.sources, l.Claim.RestsOn...)
 			continue
@@ -123,7 +141,7 @@ func (t *turn) take(fresh []Line) {
 			t.people = append(t.people, l.From.ID)
 		}
 	}
-	t.unkept = slices.ContainsFunc(t.batch, func(l Line) bool { return l.Claim.Unkept })
+	t.unkept = t.batch[0].Claim.Unkept
 }
 
 func (t *turn) onlyCues() bool {
@@ -136,6 +154,9 @@ func (t *turn) onlyBots() bool {
 
 // recall fills the three slots. If memory cannot be reached, the Mind answers without it.
 func (t *turn) recall(ctx context.Context, tokens int) {
+	if t.recalled = (memory.Recollection{}); t.bare {
+		return
+	}
 	defer measure(&t.timings.Recall)()
 	cue := memory.Cue{View: t.view, Now: t.now, Batch: utterances(t.batch), Before: utterances(t.history[max(0, len(t.history)-4):])}
 	for _, l := range slices.Concat(t.history, t.fresh) {

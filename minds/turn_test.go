@@ -166,6 +166,7 @@ func TestOnlyTheMindsOwnWordsArePosted(t *testing.T) {
 		`Orin: first\nLuna: mine\nAda: yours`: "mine",
 		`Orin: only his`:                      "",
 		`Ada: good point`:                     "Ada, good point",
+		`Rota\nAda: Monday\nOrin: Friday`:     "Rota\nAda: Monday\nOrin: Friday",
 		`Note: this stays`:                    "Note: this stays",
 		"see\\n```\\nOrin: 3\\n```":           "see\n```\nOrin: 3\n```",
 	} {

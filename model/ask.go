@@ -22,6 +22,9 @@ func (invalid) Error() string { return "it broke the rules for its content" }
 // repair call, and then gives up with ErrMalformed. req.Schema defaults to the
 // whole of T. If *T has a method Validate() error, it is run as part of reading.
 //
+// If *T has a method Flaw() error, a flaw also earns the repair call, but the
+// flawed answer stands if no better one comes.
+//
 // If the model calls tools instead, Response.Calls holds them and T is zero.
 // Response.Usage covers both calls, and is set on error too.
 func Ask[T any](ctx context.Context, chat Chat, req Request) (T, Response, error) {
@@ -29,26 +32,34 @@ func Ask[T any](ctx context.Context, chat Chat, req Request) (T, Response, error
 	if req.Schema == nil {
 		req.Schema = SchemaFor[T]("reply")
 	}
-	var used Usage
-	for repairing := false; ; repairing = true {
-		resp, err := chat.Complete(ctx, req)
-		used.Add(resp.Usage)
-		resp.Usage = used
-		if repairing && errors.Is(err, ErrTooLong) {
-			err = fmt.Errorf("%w, and the context has no room for a repair", ErrMalformed)
-		}
-		if err != nil || len(resp.Calls) > 0 {
-			return none, resp, err
-		}
-		answer, err := read[T](resp.Text, req.Schema)
-		if err == nil {
-			return answer, resp, nil
-		}
-		if repairing {
-			return none, Response{Usage: used}, fmt.Errorf("%w: %w", ErrMalformed, err)
-		}
-		req = repair(req, resp, err)
+	resp, err := chat.Complete(ctx, req)
+	if err != nil || len(resp.Calls) > 0 {
+		return none, resp, err
 	}
+	first, cause := read[T](resp.Text, req.Schema)
+	usable := cause == nil
+	if flawed, ok := any(&first).(interface{ Flaw() error }); ok && usable {
+		cause = flawed.Flaw()
+	}
+	if cause == nil {
+		return first, resp, nil
+	}
+
+	again, err := chat.Complete(ctx, repair(req, resp, cause))
+	resp.Usage.Add(again.Usage)
+	again.Usage = resp.Usage
+	second := none
+	if errors.Is(err, ErrTooLong) {
+		err = fmt.Errorf("%w, and the context has no room for a repair", ErrMalformed)
+	} else if err == nil && len(again.Calls) == 0 {
+		if second, err = read[T](again.Text, req.Schema); err != nil {
+			again, err = Response{Usage: again.Usage}, fmt.Errorf("%w: %w", ErrMalformed, err)
+		}
+	}
+	if err != nil && usable {
+		return first, resp, nil
+	}
+	return second, again, err
 }
 
 // read takes the last object that fits, since any before it are drafts or quotations.

@@ -53,6 +53,12 @@ func (c chatCmd) talk(ctx context.Context, host *client) error {
 		if len(status.Models) == 0 {
 			return errors.New("minds.yaml names no model: name one under models.default, or run `minds try` to have one found for you")
 		}
+		if c.Mind != "" && c.Room != "" {
+			// Every Mind sits in a room, but a name that is none of theirs is a mistake.
+			if _, err := call[[]minds.KnownRoom](ctx, host, mindPath(c.Mind, "rooms"), nil); err != nil {
+				return err
+			}
+		}
 		talk := &chat{client: host, where: c.where(status), status: status}
 		before, err := call[console.Transcript](ctx, host, "messages?"+talk.query(), nil)
 		if err != nil {
@@ -139,6 +145,9 @@ func (c *chat) piped(ctx context.Context) error {
 		outcome, err := c.say(ctx, text)
 		for _, said := range outcome.Replies {
 			fmt.Printf("%s: %s\n", harmless(said.Name), harmless(said.Text))
+		}
+		for _, said := range outcome.Reactions {
+			fmt.Fprintf(os.Stderr, "%s reacted with %s\n", harmless(said.Name), harmless(said.Text))
 		}
 		for _, p := range outcome.Problems {
 			unanswered++

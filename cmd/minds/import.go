@@ -57,6 +57,9 @@ func (i importCmd) Run(ctx context.Context, h home) error {
 		for _, room := range slices.Sorted(maps.Keys(done.Audiences)) {
 			fmt.Println(harmless(fmt.Sprintf("  %s: %s", room, describeAudience(done.Audiences[room]))))
 		}
+		if slices.ContainsFunc(slices.Collect(maps.Values(done.Audiences)), func(a audience.Audience) bool { return a.Kind() == audience.Closed }) {
+			fmt.Fprintln(os.Stderr, "A closed room's lines are recalled only there. `minds memory carry` lets them be used elsewhere.")
+		}
 		return nil
 	})
 }
