@@ -60,11 +60,15 @@ func (c *command) memories(ctx context.Context) (answer, error) {
 	if err != nil {
 		return answer{}, err
 	}
-	total := len(records)
+	lines := 0
+	for _, r := range records {
+		if r.Kind == memory.Line {
+			lines++
+		}
+	}
 	notes := slices.DeleteFunc(records, func(r memory.Record) bool {
 		return r.Kind == memory.Line || r.Kind == memory.Lore || r.Kind == memory.Echo
 	})
-	lines := total - len(notes)
 	// What is still recalled comes before what is only kept for a time.
 	slices.SortStableFunc(notes, func(a, b memory.Record) int { return retiredLast(a) - retiredLast(b) })
 	if len(notes) == 0 {

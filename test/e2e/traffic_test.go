@@ -1,9 +1,11 @@
 package e2e
 
 import (
+	"encoding/json"
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"net/http"
 	"regexp"
 	"strings"
 	"sync"
@@ -13,6 +15,7 @@ import (
 
 	"minds/test/fakemodel"
 	"minds/test/harness"
+	"minds/test/rig"
 	"minds/test/servers"
 )
 
@@ -20,8 +23,11 @@ var kills = flag.Int("kills", 10, "how often the host is killed under traffic")
 
 var numbered = regexp.MustCompile(`msg\d+x`)
 
-// echo has each reply name the messages that it answers, and make a note of each.
+// echo has each reply name the messages that it answers, and make a note of each. It also does maintenance.
 func echo(q fakemodel.Request) fakemodel.Reply {
+	if answer, ok := (rig.Sleeper{}).Answer(q); ok {
+		return fakemodel.JSON(answer)
+	}
 	_, fresh, _ := strings.Cut(q.Prompt, "\n# New, for you to answer\n")
 	time.Sleep(rand.N(20 * time.Millisecond))
 	heard := strings.Join(numbered.FindAllString(fresh, -1), " ")
@@ -58,6 +64,8 @@ func startTraffic(t *testing.T, minds []string, gap time.Duration, hosts ...*har
 }
 
 func (tr *traffic) through(hosts ...*harness.Host) { tr.hosts.Store(&hosts) }
+
+func (tr *traffic) latest() *harness.Host { return (*tr.hosts.Load())[0] }
 
 func (tr *traffic) send(mind string) {
 	word, began := fmt.Sprintf("msg%dx", tr.next.Add(1)), time.Now()
@@ -110,10 +118,16 @@ func (tr *traffic) check(h *harness.Home) {
 	tr.t.Helper()
 	tr.stop()
 	for mind, words := range tr.sent {
-		export := h.Run("", "memory", "export", mind)
+		held := map[string]int{}
+		for line := range strings.Lines(h.Run("", "memory", "export", mind)) {
+			var r struct{ Kind, Text string }
+			if err := json.Unmarshal([]byte(line), &r); err == nil && (r.Kind == "line" || r.Kind == "note") {
+				held[r.Text]++
+			}
+		}
 		for _, word := range words {
 			for _, text := range []string{word, "re " + word, "noted " + word} {
-				if count := strings.Count(export, `"text":"`+text+`"`); count != 1 {
+				if count := held[text]; count != 1 {
 					tr.t.Errorf("%s holds %q %d times", mind, text, count)
 				}
 			}
@@ -129,7 +143,10 @@ func TestKilledAtAnyMomentEveryMessageIsAnsweredOnce(t *testing.T) {
 	h.Model.SetScript(echo)
 	host := h.Serve()
 	tr := startTraffic(t, []string{"luna", "orin", "pip"}, 0, host)
+	var passes sync.WaitGroup
+	defer passes.Wait()
 	for range *kills {
+		passes.Go(func() { _, _, _ = tr.latest().Request(http.MethodPost, "/api/v1/minds/luna/sleep/runs", struct{}{}) })
 		time.Sleep(rand.N(200 * time.Millisecond))
 		host.Kill()
 		h.Model.Reset()

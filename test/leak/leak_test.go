@@ -21,7 +21,7 @@ func playAndCheck(t *testing.T, seed uint64, o rig.Options) {
 		t.Fatalf("%d leaks, of which the first: %s", len(w.leaks), w.leaks[0])
 	}
 	t.Logf("prompts with marked words: %v; words forgotten: %d", w.seen, len(w.forgotten))
-	for _, kind := range []string{"turn", "tools", "cue", "run", "plan"} {
+	for _, kind := range []string{"turn", "tools", "cue", "run", "plan", "distil", "profile", "crystallise"} {
 		if w.seen[kind] == 0 {
 			t.Errorf("the game never reached a prompt of the kind %q", kind)
 		}

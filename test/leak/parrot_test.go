@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"minds/test/fakemodel"
+	"minds/test/rig"
 )
 
 // roomTag ends each message, so that the turns it leads to can be placed.
@@ -98,6 +99,18 @@ func (w *world) place(q fakemodel.Request) (kind string, from origin, ok bool) {
 	return "turn", here(roomTag.FindStringSubmatch(fresh)[1]), true
 }
 
-func (w *world) sleeper(fakemodel.Request, []string) fakemodel.Reply { return fakemodel.Reply{} }
-
-func (w *world) sleep(string) {}
+// sleeper checks that one audience has had all the words of a maintenance prompt, and passes them all on.
+func (w *world) sleeper(q fakemodel.Request, words []string) fakemodel.Reply {
+	allowed := len(words) == 0
+	for mind, spots := range w.known {
+		for at := range spots {
+			allowed = allowed || len(w.leaked(mind, at, words)) == 0
+		}
+	}
+	if !allowed {
+		w.leaks = append(w.leaks, fmt.Sprintf("a %s prompt is for no one audience:\n%s", q.SchemaName, q.Prompt))
+	}
+	w.seen[q.SchemaName]++
+	answer, _ := rig.Sleeper{Parrot: true}.Answer(q)
+	return fakemodel.JSON(answer)
+}

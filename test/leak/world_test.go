@@ -1,6 +1,7 @@
 package leak
 
 import (
+	"context"
 	"fmt"
 	"math/rand/v2"
 	"regexp"
@@ -12,6 +13,9 @@ import (
 
 	"minds/audience"
 	"minds/bridges"
+	"minds/desk"
+	"minds/maintenance"
+	"minds/minds"
 	"minds/test/rig"
 )
 
@@ -30,6 +34,7 @@ const (
 	settings   = `
 budget: {host: 2000000000, mind: 2000000000, person: 2000000000}
 defaults: {timezone: UTC, quiet_hours: 03:00-04:00, tools: [memory, history], thinking: tool, plan: "discord:hall"}
+trust: {"discord:Ada": 1, "discord:Ben": 1}
 rooms: {"discord:yard": {initiative: true, mode: lively}}
 `
 	declaredCircle = `circles: {team: ["discord:staff", "discord:beta"]}`
@@ -63,6 +68,7 @@ type saying struct{ person, room, event, word string }
 
 func newWorld(t *testing.T, seed uint64, o rig.Options, circles string) *world {
 	o.Names, o.Settings = []string{"Luna", "Orin"}, settings+circles
+	o.Wire = func(h *minds.Host) { h.Sleep = summariesOnly{maintenance.New(h)} }
 	w := &world{
 		Rig: rig.New(t, o), random: rand.New(rand.NewPCG(seed, 1)),
 		spots: map[string]spot{}, sitting: map[string][]string{}, seen: map[string]int{},
@@ -82,6 +88,11 @@ func newWorld(t *testing.T, seed uint64, o rig.Options, circles string) *world {
 	}
 	return w
 }
+
+// summariesOnly leaves passes to the game, so that each step ends with the host at rest.
+type summariesOnly struct{ *maintenance.Sleep }
+
+func (summariesOnly) Tend(context.Context, desk.Space) {}
 
 func pick[T any](w *world, from []T) T { return from[w.random.IntN(len(from))] }
 
@@ -121,14 +132,14 @@ func (w *world) play(steps int) {
 }
 
 // set changes a room for the host and for the oracle alike.
-func (w *world) set(room string, at spot, minds ...string) {
+func (w *world) set(room string, at spot, sitting ...string) {
 	w.mu.Lock()
-	w.spots[room], w.sitting[room] = at, minds
+	w.spots[room], w.sitting[room] = at, sitting
 	place := map[string]audience.Place{
 		dm: rig.Direct(at.name, w.members[at.name]...), closed: rig.Closed(at.name, w.homes[at.name]...), open: rig.Open(at.name),
 	}[at.kind]
 	w.mu.Unlock()
-	w.Network.Set(room, place, minds...)
+	w.Network.Set(room, place, sitting...)
 	w.Settle()
 	w.Advance(0)
 }
@@ -229,6 +240,16 @@ func (w *world) retract() {
 	if w.onlyInDMs(mind, s.word) {
 		w.forgotten[[2]string{mind, s.word}] = true
 	}
+}
+
+// sleep runs a maintenance pass, and sometimes takes it back. A pass that is refused has still shown its prompts.
+func (w *world) sleep(mind string) {
+	sleep := maintenance.New(w.Host)
+	report, err := sleep.Run(w.T.Context(), mind, maintenance.Options{Force: true})
+	if undo := w.random.IntN(4) == 0; err == nil && undo {
+		_, _ = sleep.Undo(w.T.Context(), mind, report.ID)
+	}
+	w.Settle()
 }
 
 // overhear teaches the oracle what the room's other Minds hear.

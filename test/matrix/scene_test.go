@@ -35,6 +35,7 @@ func TestOnSynapse(t *testing.T) {
 		{"RealModel", realModel},
 		{"MainJobOnRedisAndWeaviate", mainJobOnRedisAndWeaviate},
 		{"MainJob", mainJob},
+		{"AToolServerFromARoom", aToolServerFromARoom},
 		{"EncryptionOutlastsTheProcess", encryptionOutlastsTheProcess},
 		{"ThreeMindsThroughTheAppservice", threeMindsThroughTheAppservice},
 	} {
