@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -36,9 +35,7 @@ func (d *Discord) Check() error {
 	if d.Token == "" || strings.ContainsFunc(string(d.Token), unicode.IsSpace) {
 		errs = append(errs, Invalid("token", "needs the bot's token, from the Bot page of the developer portal"))
 	}
-	if u, err := url.Parse(d.APIURL); err != nil || u.Host == "" || u.Scheme != "https" && u.Scheme != "http" {
-		errs = append(errs, Invalid("api_url", "needs an address such as https://discord.com/api"))
-	}
+	errs = append(errs, checkServiceURL("api_url", d.APIURL, "https://discord.com/api"))
 	for i := range d.Rooms {
 		errs = append(errs, d.checkRoom(i))
 	}

@@ -50,7 +50,7 @@ func (e *Embeddings) checkEndpoint() error {
 	if e.Model == "" {
 		missing = Invalid("model", "is needed for an endpoint, such as text-embedding-3-small")
 	}
-	return errors.Join(missing, checkServiceURL(e.URL, "http://127.0.0.1:11434/v1"))
+	return errors.Join(missing, checkServiceURL("url", e.URL, "http://127.0.0.1:11434/v1"))
 }
 
 // LocalModel is the in-process model: a name on the hub, or the absolute path
@@ -64,9 +64,9 @@ func (e Embeddings) LocalModel(home string) string {
 }
 
 // checkServiceURL never quotes the address, which may hold a password.
-func checkServiceURL(address, example string) error {
+func checkServiceURL(path, address, example string) error {
 	if u, err := url.Parse(address); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
-		return Invalid("url", "must be an http or https address, such as %s", example)
+		return Invalid(path, "must be an http or https address, such as %s", example)
 	}
 	return nil
 }

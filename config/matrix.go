@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -64,10 +63,7 @@ func (m *Matrix) Check() error {
 	if m.Name == "" {
 		m.Name = "matrix"
 	}
-	var errs []error
-	if u, err := url.Parse(m.Homeserver); err != nil || u.Host == "" || u.Scheme != "https" && u.Scheme != "http" {
-		errs = append(errs, Invalid("homeserver", "%q is not an address such as https://matrix.example.org", m.Homeserver))
-	}
+	errs := []error{checkServiceURL("homeserver", m.Homeserver, "https://matrix.example.org")}
 	if len(m.Accounts) == 0 && m.Appservice == nil {
 		errs = append(errs, Invalid("accounts", "give each Mind an account here, or set appservice"))
 	}

@@ -20,5 +20,5 @@ func (w *Weaviate) Check() error {
 	if ok, _ := regexp.MatchString(`^[A-Z][0-9A-Za-z_]{0,99}$`, w.Collection); !ok {
 		misnamed = Invalid("collection", "%q must be a capital letter and then up to 99 letters, digits or _", w.Collection)
 	}
-	return errors.Join(checkServiceURL(w.URL, "http://127.0.0.1:8080"), misnamed)
+	return errors.Join(checkServiceURL("url", w.URL, "http://127.0.0.1:8080"), misnamed)
 }

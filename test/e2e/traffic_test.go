@@ -146,7 +146,7 @@ func TestKilledAtAnyMomentEveryMessageIsAnsweredOnce(t *testing.T) {
 	var passes sync.WaitGroup
 	defer passes.Wait()
 	for range *kills {
-		passes.Go(func() { _, _, _ = tr.latest().Request(http.MethodPost, "/api/v1/minds/luna/sleep/runs", struct{}{}) })
+		passes.Go(func() { _, _, _ = tr.latest().Request(http.MethodPost, "/api/v1/minds/luna/sleep", struct{}{}) })
 		time.Sleep(rand.N(200 * time.Millisecond))
 		host.Kill()
 		h.Model.Reset()
