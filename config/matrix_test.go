@@ -24,7 +24,7 @@ func TestMatrixDefaults(t *testing.T) {
 
 func TestMatrixMistakesNameTheirCause(t *testing.T) {
 	for text, want := range map[string]string{
-		"homeserver: x.org":                                                 "not an address such as",
+		"homeserver: x.org":                                                 "must be an http or https address",
 		"homeserver: https://x.org":                                         "give each Mind an account",
 		matrixAccount + `  orin: {user: orin, password: p}`:                 "not a whole user id",
 		matrixAccount + `  orin: {user: "@orin:x.org"}`:                     "either a password or a token",

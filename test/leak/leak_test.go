@@ -11,6 +11,7 @@ import (
 var (
 	steps = flag.Int("leak.steps", 150, "steps in each game of the leak test")
 	games = flag.Uint64("leak.games", 2, "games in the leak test, each with its own seed")
+	first = flag.Uint64("leak.seed", 0, "the first game's seed")
 )
 
 func playAndCheck(t *testing.T, seed uint64, o rig.Options) {
@@ -29,7 +30,7 @@ func playAndCheck(t *testing.T, seed uint64, o rig.Options) {
 }
 
 func TestNoMarkedWordLeavesItsAudience(t *testing.T) {
-	for seed := range *games {
+	for seed := *first; seed < *first+*games; seed++ {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
 			playAndCheck(t, seed, rig.Options{})
