@@ -76,6 +76,13 @@ func newQuery(mind string, cue *Cue) *query {
 // smallTalk reports whether there is nothing to look for.
 func (q *query) smallTalk() bool { return len(q.terms) == 0 && (!q.asks || q.period.since.IsZero()) }
 
+// aboutSelf is true of "where is my dog?" and "where do I work?", and not of "how do I boil an egg?".
+func (q *query) aboutSelf() bool {
+	i := slices.Index(q.words, "i")
+	inverted := i > 0 && slices.Contains([]string{"do", "did", "am", "was", "have"}, q.words[i-1]) && (i == 1 || q.words[i-2] != "how")
+	return len(q.selves) > 0 && (inverted || slices.Contains(q.words, "my"))
+}
+
 // leansOnContext is true of "why?", "which one?" and "what did she say about it?",
 // and not of "how is it going?" or "that's great".
 func (q *query) leansOnContext() bool {

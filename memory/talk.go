@@ -36,7 +36,7 @@ func (f *field) weighSpeakers() (names []string) {
 			}
 		}
 	}
-	f.personal = f.query.asks && (first != math.MaxInt || len(f.query.selves) > 0 && slices.Contains(f.query.words, "my"))
+	f.personal = f.query.asks && (first != math.MaxInt || f.query.aboutSelf())
 	for _, c := range f.all {
 		strength := 0.0
 		for _, p := range c.people() {
