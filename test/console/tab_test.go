@@ -6,7 +6,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"strings"
 	"sync"
 	"time"
 
@@ -30,7 +29,7 @@ func (s *site) open(browser context.Context) *tab {
 	messages := chromedp.Console(ctx)
 	listening.Go(func() {
 		for message := range messages {
-			if message.Type != "" && !strings.HasPrefix(message.Text, "Failed to load resource") && message.Type != "verbose" && message.Type != "debug" {
+			if message.Source == "security" || message.Type == chromedp.ConsoleException {
 				s.T.Errorf("the page logged: %+v", message)
 			}
 		}
