@@ -42,7 +42,7 @@ func (v veil) refuse(a audience.Audience) error {
 }
 
 // plainFields are all that is left of something withheld. None holds anyone's words.
-var plainFields = []string{"id", "audience", "kind", "status", "time", "made", "due", "at", "usage", "timings"}
+var plainFields = []string{"id", "audience", "kind", "action", "status", "time", "made", "due", "at", "usage", "timings"}
 
 // cover empties each object of a response whose audience is withheld. All stored
 // text carries its audience, so this one rule holds for every route, and a

@@ -25,7 +25,7 @@ export async function become(mind) {
     ].flat();
     const setSituation = ({ text }) => post(mindPath(mind.id, 'situation'), { text }).then(() => toast(text ? 'Situation set.' : 'Situation cleared.'));
     fill(element, section(`What ${mind.name} has become`,
-      h('p.muted', `Feeling ${mood.name}, and ${baseline.name} by nature. None of this is written to persona.yaml.`),
+      h('p.muted', `Mood now: ${mood.name}. At rest: ${baseline.name}. None of this is written to persona.yaml.`),
       rows.length ? h('ul.rows', rows) : empty('Still just as you wrote', 'Formative memories, bonds and traits gather here during sleep.')),
     form('.toolbar', setSituation, field('Situation right now, in every room', h('input', { name: 'text', value: situation, placeholder: 'As in the persona' })), h('button', 'Set')));
   }

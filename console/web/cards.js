@@ -11,7 +11,7 @@ async function add(file, id = '') {
 
 function report(added) {
   const lines = [`Kept: ${added.kept.join(', ')}.`, added.unused && `Not used in prompts: ${added.unused.join(', ')}.`, ...(added.notes ?? [])];
-  confirm({ title: `Imported ${added.name}`, text: `Read as: ${added.format}.`, fields: lines.map((text) => text && h('p', text)), action: 'Done' }, () => {});
+  confirm({ title: `Imported ${added.name}`, text: `Read as: ${added.format}.`, fields: lines.map((text) => text && h('p', text)), action: 'Done' });
 }
 
 async function importCard(file) {

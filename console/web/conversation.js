@@ -1,7 +1,7 @@
 // A live conversation, with the reasons for a reply beside it.
 import { base, get, href, mindOf, mindPath, now, post, state } from './api.js';
 import { fill, h, latest } from './dom.js';
-import { clock } from './format.js';
+import { stamp } from './format.js';
 import { avatar, button, empty, form, problem } from './parts.js';
 import { reasons } from './trace.js';
 
@@ -9,7 +9,7 @@ function line(said, explain) {
   const speaker = said.mind ? mindOf(said.mind) : { id: said.name, name: said.name };
   const explicable = said.mind && said.time && !said.notice;
   return h(`li.line${said.mind ? '' : '.person'}${said.time ? '' : '.writing'}`, avatar(speaker), h('div',
-    h('.byline', h('b', said.name), said.time && h('time', clock(said.time)), explicable && button('Why?', () => explain(said, true), 'quiet')),
+    h('.byline', h('b', said.name), said.time && h('time', stamp(said.time)), explicable && button('Why?', () => explain(said, true), 'quiet')),
     said.waiting ? problem(said.waiting) : h('p.words', said.text)));
 }
 
@@ -32,7 +32,7 @@ export async function conversation(where, greeting, signal) {
     if (asked && !why.checkVisibility()) return location.assign(href('minds', said.mind, 'turns', said.id));
     const found = get(mindPath(said.mind, 'turns', said.id)).then(
       (trace) => [h('h2.title', `Why ${said.name} said that`), reasons(mindOf(said.mind), trace),
-        h('a', { href: href('minds', said.mind, 'turns', said.id) }, 'See the exact prompt')],
+        h('a', { href: href('minds', said.mind, 'turns', said.id) }, 'See everything, with the exact prompt')],
       (error) => empty('No reasons to show', error.message));
     await newest(found, (content) => {
       fill(why, content);

@@ -13,6 +13,9 @@ export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const clock = (time) => new Date(time).toLocaleTimeString(undefined, { timeStyle: 'short' });
 export const date = (time) => new Date(time).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 
+/** The time of day, with the date unless that is today's. */
+export const stamp = (time) => (new Date(time).toDateString() === new Date(now()).toDateString() ? clock(time) : date(time));
+
 export function ago(time) {
   const minutes = (Date.parse(time) - now()) / 60000;
   if (Math.abs(minutes) < 1) return 'just now';
@@ -27,14 +30,17 @@ export function duration(nanoseconds) {
   return milliseconds < 1000 ? `${milliseconds.toFixed(milliseconds < 10 ? 1 : 0)} ms` : `${(milliseconds / 1000).toFixed(1)} s`;
 }
 
-export const plainID = (id) => id.replace(/^(local|matrix):/, '');
+export const kindName = (kind) => (kind === 'followup' ? 'Follow-up' : capital(kind));
+
+const plainID = (id) => id.replace(/^(local|matrix):/, '');
 
 export function audienceName(audience) {
   const [kind, ...rest] = audience.split(':');
   const subject = plainID(rest.join(':'));
   if (kind === 'dm') return `DM with ${subject}`;
   if (kind === 'room') return `Only in ${subject}`;
-  return kind === 'open' ? `Open: ${subject}` : 'No audience';
+  if (audience === 'open:local') return 'Local rooms';
+  return kind === 'open' ? `Open rooms of ${subject}` : 'No audience';
 }
 
 export const roomName = (room) =>

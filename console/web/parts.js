@@ -1,12 +1,12 @@
 // The small pieces that pages share.
 import { base, mindPath } from './api.js';
 import { h } from './dom.js';
-import { ago, audienceName, date } from './format.js';
+import { ago, audienceName, capital, date } from './format.js';
 
 /** A Mind's picture, or else an initial in a colour that its id picks. */
 export function avatar({ id, name, avatar }) {
   if (avatar) return h('img.avatar', { src: base + mindPath(id, 'avatar'), alt: '', loading: 'lazy' });
-  const hue = [...id].reduce((sum, letter) => (sum * 29 + letter.codePointAt(0)) % 360, 0);
+  const hue = [...id].reduce((sum, letter) => (sum * 31 + letter.codePointAt(0)) % 360, 25);
   return h('span.avatar', { '--hue': hue, 'aria-hidden': 'true' }, [...name][0]?.toUpperCase());
 }
 
@@ -16,7 +16,7 @@ export const audienceChip = (audience) => chip(audienceName(audience), audience.
 
 export const when = (time) => h('time', { datetime: time, title: date(time) }, ago(time));
 
-export const empty = (title, advice, ...more) => h('.empty', h('h3', title), h('p', advice), more);
+export const empty = (title, advice, ...more) => h('.empty', h('h3', title), h('p', capital(advice)), more);
 
 export const section = (title, ...content) => h('section', h('h2', title), content);
 
@@ -64,12 +64,12 @@ async function busy(element, work) {
   }
 }
 
-/** Asks before doing work. The dialog stays open, with the cause, if that fails. */
+/** Asks before doing work, or with none only informs. The dialog stays open, with the cause, if that fails. */
 export function confirm({ title, text, action, tone = 'primary', fields }, work) {
   const failure = problem('');
   const submit = async (answers) => {
     try {
-      await work(answers);
+      await work?.(answers);
       dialog.close();
     } catch (error) {
       failure.textContent = error.message;
@@ -77,7 +77,7 @@ export function confirm({ title, text, action, tone = 'primary', fields }, work)
   };
   const dialog = h('dialog', { 'aria-label': title, onclose: () => dialog.remove() }, form('.stack', submit,
     h('h2', title), text && h('p.muted', text), fields, failure,
-    h('.actions', button('Cancel', () => dialog.close()), h(`button.${tone}`, action))));
+    h('.actions', work && button('Cancel', () => dialog.close()), h(`button.${tone}`, action))));
   document.body.append(dialog);
   dialog.showModal();
 }

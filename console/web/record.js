@@ -1,7 +1,7 @@
 // One memory: as a row of a list, and in full with what can be done to it.
 import { get, href, mindPath, post } from './api.js';
 import { h } from './dom.js';
-import { capital, count, date } from './format.js';
+import { capital, count, date, kindName } from './format.js';
 import { audienceChip, button, chip, confirm, field, figures, section, toast, when } from './parts.js';
 import { signals } from './trace.js';
 import { words } from './veil.js';
@@ -14,7 +14,7 @@ const marks = (record) => [
 
 export const recordRow = (mind, record) => h('li', h('a.row', { href: href('minds', mind.id, 'memory', record.id), 'data-id': record.id },
   words(record),
-  h('.meta', h('b', capital(record.kind)), record.from && h('span', record.from.name), when(record.time), audienceChip(record.audience), marks(record),
+  h('.meta', h('b', kindName(record.kind)), record.from && h('span', record.from.name), when(record.time), audienceChip(record.audience), marks(record),
     record.why && h('span', { title: signals(record.why) }, `Score ${record.score.toFixed(2)}`))));
 
 function actions(mind, { record, origins }, changed) {
@@ -41,7 +41,7 @@ export async function recordDetail(mind, id, changed) {
   const { record } = lineage;
   const relatives = (title, records) => records?.length && section(title, h('ul.rows', records.map((r) => recordRow(mind, r))));
   return [
-    h('.meta', h('b', capital(record.kind)), audienceChip(record.audience), marks(record)),
+    h('.meta', h('b', kindName(record.kind)), audienceChip(record.audience), marks(record)),
     h('blockquote.words', record.text),
     actions(mind, lineage, changed),
     figures([

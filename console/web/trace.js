@@ -4,6 +4,7 @@ import { h } from './dom.js';
 import { capital, cost, duration } from './format.js';
 import { chip, figures, meter, problem, section } from './parts.js';
 
+const hitsAtAGlance = 3;
 const slots = { semantic: 'Fits the message', speaker: 'About the speaker', recent: 'Recent' };
 
 export const signals = (why = {}) => Object.entries(why).sort((a, b) => b[1] - a[1])
@@ -12,25 +13,28 @@ export const signals = (why = {}) => Object.entries(why).sort((a, b) => b[1] - a
 function recalled(mind, hits, detailed) {
   if (!hits.length) return h('p.muted', 'Nothing came to mind.');
   const best = Math.max(...hits.map((hit) => hit.score));
-  return h('ul.recalled', hits.map((hit) => h('li',
+  const shown = detailed ? hits : hits.slice(0, hitsAtAGlance);
+  return [h('ul.recalled', shown.map((hit) => h('li',
     h('a.words', { href: href('minds', mind.id, 'memory', hit.id) }, hit.text),
     h('.meta', h('span', slots[hit.slot]), hit.slot === 'semantic' && [meter(hit.score / best), h('span', { title: signals(hit.why) }, hit.score.toFixed(2))]),
-    detailed && hit.why && h('.meta', signals(hit.why)))));
+    detailed && hit.why && h('.meta', signals(hit.why))))),
+  shown.length < hits.length && h('.meta', `And ${hits.length - shown.length} more`)];
 }
 
-function outcome({ remember, desk, feeling }) {
+function outcome({ remember, desk }) {
   const items = [
     (remember ?? []).map((note) => h('li', h('p.words', note.text), h('.meta', `Salience ${note.salience} of 10`))),
     (desk ?? []).map((change) => h('li', h('p.words', change.text), h('.meta', `On the desk: ${change.kind.replace('_', '-')} ${change.when ?? ''}`))),
   ].flat();
-  return [items.length ? h('ul.recalled', items) : h('p.muted', 'Nothing new.'), feeling && h('p', chip(`Felt ${feeling}`, 'accent'))];
+  return items.length ? h('ul.recalled', items) : h('p.muted', 'Nothing new.');
 }
 
 export function reasons(mind, trace, detailed) {
   const { usage, timings } = trace;
+  const feeling = trace.reply?.feeling;
   return [
     trace.problem && problem(trace.problem),
-    section('Took the floor', [...new Set(trace.why)].map((why) => h('p', capital(why)))),
+    section('Took the floor', h('.actions', [...new Set(trace.why)].map((why) => h('p', capital(why))), feeling && chip(`Felt ${feeling}`, 'accent'))),
     section('Recalled', recalled(mind, trace.recalled ?? [], detailed)),
     trace.reply && section('Remembered', outcome(trace.reply)),
     section('Cost', figures([

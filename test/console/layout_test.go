@@ -15,6 +15,7 @@ import (
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 
+	"minds/memory"
 	"minds/minds"
 	"minds/model"
 	"minds/persona"
@@ -85,13 +86,21 @@ func liveAWhile(s *site) {
 	s.DM("Ada", "luna", "I am leaving my job in spring. Nobody knows yet.")
 	answer("Then let it be a slow evening. What kept you up?", "calm", "Sam has been sleeping badly.", "")
 	s.DM(operator, "luna", "I have been sleeping badly.")
-	s.Model.SetScript(ordering)
-	s.Say("Ben", "kitchen", "Luna, order lunch")
+	for _, town := range []string{"Bergen", "Tromsø"} {
+		answer("Good skies there.", "curious", "Ben lives in "+town, "")
+		s.Say("Ben", "kitchen", "Luna, I now live in "+town)
+	}
 	s.Advance(18 * time.Hour)
 	s.Model.SetScript(rig.Sleeper{}.Script(func(fakemodel.Request) fakemodel.Reply { return fakemodel.Say("") }))
 	s.api.post(luna+"sleep", object{})
 	s.Advance(11*24*time.Hour + 13*time.Hour)
 
+	s.Model.SetScript(ordering)
+	s.Say("Ben", "kitchen", "Luna, order lunch")
+	answer("I am glad.", "happy", "", `{"kind":"follow_up","text":"Ask how the last day went"}`)
+	s.DM("Ada", "luna", "I handed in my notice.")
+	answer("Behind that cloud, where I left it. It should clear by the weekend.", "amused", "", "")
+	s.Say("Ada", "lobby", "Luna, where has your comet got to?")
 	answer("One drop of oil on the rack, and wait a night. Old brass forgives anything but hurry.", "calm", "", "")
 	s.Say(operator, "lobby", "Orin, the focuser has seized. Do I just force it?")
 	answer("Rooftop noodles!! I'll haul the cart up six floors myself. Extra chilli, no arguments.", "excited", "", "")
@@ -104,6 +113,9 @@ func liveAWhile(s *site) {
 	note, space := s.note("grandfather"), s.Host.Space("luna")
 	s.api.post(luna+"records/"+note.ID+"/mark", object{"pinned": true})
 	s.visitor().post(luna+"reveal", object{"show": true, "reason": "Ada asked what is kept"})
+	rig.Must(s.T, space.Save(s.T.Context(), memory.DerivedPrefix+"plan", minds.Plan{Date: s.Now().Format(time.DateOnly), Audience: note.Audience, Steps: []minds.Step{
+		{At: s.Now(), Doing: "Opening the dome"}, {At: s.Now().Add(2 * time.Hour), Doing: "Logging the comet"},
+	}}))
 	rig.Must(s.T, space.Save(s.T.Context(), minds.CrystalsPrefix+string(note.Audience), []persona.Crystal{
 		{ID: "c", Kind: persona.FormativeMemory, Text: "You helped bring an old telescope back to the sky.", Audience: note.Audience, Sources: []string{note.ID}, At: s.Now()},
 	}))

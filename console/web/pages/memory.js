@@ -1,6 +1,6 @@
 import { get, href, mindPath, post } from '../api.js';
 import { debounced, fill, h, latest } from '../dom.js';
-import { audienceName, capital, count, roomName } from '../format.js';
+import { audienceName, capital, count, kindName, roomName } from '../format.js';
 import { button, empty, field, form, select } from '../parts.js';
 import { recordDetail, recordRow } from '../record.js';
 import { askButton } from '../veil.js';
@@ -19,7 +19,7 @@ function filters(chosen, rooms, people) {
     menu('View as this room', 'room', 'Everything', rooms.map((room) => [room.id, roomName(room)])),
     menu('Person', 'person', 'Anyone', people.map((p) => [p.id, p.name]).sort((a, b) => a[1].localeCompare(b[1]))),
     menu('Audience', 'audience', 'Any', audiences.map((audience) => [audience, audienceName(audience)])),
-    menu('Kind', 'kind', 'Any', kinds.map((kind) => [kind, capital(kind)])),
+    menu('Kind', 'kind', 'Any', kinds.map((kind) => [kind, kindName(kind)])),
     menu('Status', 'status', 'Any', statuses.map((status) => [status, capital(status)])),
   ];
 }
@@ -71,7 +71,7 @@ export default async function memoryPage({ mind, item }) {
   }
 
   function open(id) {
-    const missing = (error) => empty('This memory cannot be shown', capital(error.message), error.status === 403 && askButton(mind));
+    const missing = (error) => empty('This memory cannot be shown', error.message, error.status === 403 && askButton(mind));
     const content = id && recordDetail(mind, id, changed).catch(missing);
     return newestRecord(content, (shown) => {
       item = id;

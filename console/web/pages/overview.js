@@ -1,7 +1,7 @@
 import { get, href, mindOf } from '../api.js';
 import { cardPicker, newMindButton } from '../cards.js';
 import { fill, h } from '../dom.js';
-import { ago, capital, cost, count, short, tokens } from '../format.js';
+import { ago, capital, cost, count, short, stamp, tokens } from '../format.js';
 import { avatar, chip, empty, figures, problem, section } from '../parts.js';
 import { heading } from '../shell.js';
 
@@ -27,14 +27,14 @@ function mindCard(status, seats) {
       status.today.cost && ['Cost', cost(status.today.cost)]]));
 }
 
-const healthRow = (tone, name, text, cure) => h('li.row.health', h(`span.light.${tone}`), h('b', name), h('div', h('p', text), cure && h('p.muted', cure)));
+const healthRow = (tone, name, text, ...notes) => h('li.row.health', h(`span.light.${tone}`), h('b', name), h('div', h('p', text), notes.map((note) => note && h('p.muted', note))));
 
 function health({ models, connections, recall, problems = [] }) {
-  const since = (time) => (time ? ` (began ${ago(time)})` : '');
+  const since = (time) => (time ? `Since ${stamp(time)}` : '');
   return h('ul.rows',
-    connections.map((c) => (c.problem ? healthRow('bad', c.name, `Down${since(c.since)}`, capital(c.problem)) : healthRow('good', c.name, 'Connected and in sync'))),
+    connections.map((c) => (c.problem ? healthRow('bad', c.name, capital(c.problem), since(c.since)) : healthRow('good', c.name, 'Connected and in sync'))),
     !connections.length && healthRow('idle', 'Networks', 'None yet', 'Add matrix or discord to minds.yaml to seat the Minds in your rooms.'),
-    Object.entries(models).map(([name, m]) => (m.down ? healthRow('bad', `Model: ${name}`, `Down${since(m.since)}: ${m.cause}`, m.cure) : healthRow('good', `Model: ${name}`, 'No failures'))),
+    Object.entries(models).map(([name, m]) => (m.down ? healthRow('bad', `Model: ${name}`, capital(m.cause ?? 'down'), capital(m.cure ?? ''), since(m.since)) : healthRow('good', `Model: ${name}`, 'No failures'))),
     !Object.keys(models).length && healthRow('bad', 'Model', 'None is configured, so messages wait', 'Name one under models.default in minds.yaml, and restart.'),
     healthRow(recall.startsWith('by keyword only') ? 'idle' : 'good', 'Recall', capital(recall)),
     problems.map((text) => healthRow('bad', 'Home', text)));

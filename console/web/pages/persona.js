@@ -61,7 +61,7 @@ export default async function personaPage({ mind, signal }) {
   noteEdit();
   // A persona that has never been valid has not become anything, and must still be editable.
   const [grown] = await Promise.all([become(mind).catch(() => null), preview()]);
-  return h('.page', h('.split',
+  return h('.page', h('.split.wide-first',
     section('What you wrote', editor, mistake, refusal, h('.actions', save, discard, standing, h('span.gap'), cardPicker(signal), removeButton(mind))),
     section('How the model reads it', voice)), grown);
 }

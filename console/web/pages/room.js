@@ -10,7 +10,7 @@ export default async function roomPage({ item: room = 'lobby', signal }) {
   if (!minds.length) return [heading('Rooms'), h('.page', empty('Nobody to talk to', 'Add a Mind on the overview, and it will sit in every local room.'))];
   const present = minds.length > 5 ? count(minds.length, 'Mind') : new Intl.ListFormat('en-GB').format(minds.map((m) => m.name));
   const go = form('.toolbar', ({ name }) => location.assign(href('room', name.trim())),
-    h('input', { name: 'name', required: true, maxlength: 100, placeholder: 'Go to another room', 'aria-label': 'Go to another room' }));
+    h('input', { name: 'name', required: true, maxlength: 100, placeholder: 'Another room…', 'aria-label': 'Go to another room' }));
   return [heading(`# ${room}`, `An open room with ${present}`, go),
     await conversation({ room }, ['A quiet room', 'Call a Mind by name, or ask the room and see who answers.'], signal)];
 }
