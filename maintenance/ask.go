@@ -46,6 +46,10 @@ func invalid(format string, args ...any) error {
 	return fmt.Errorf("%w: %s", errInvalid, fmt.Sprintf(format, args...))
 }
 
+func isAny(err error, targets ...error) bool {
+	return slices.ContainsFunc(targets, func(target error) bool { return errors.Is(err, target) })
+}
+
 // call is one request in the making, which shows records of one audience.
 type call struct {
 	name string
@@ -102,7 +106,7 @@ func ask[T any](ctx context.Context, p *pass, c *call, apply func(T) error) (ref
 	case err == nil:
 		p.answered, p.refusals = p.answered+1, 0
 		return nil, nil
-	case !slices.ContainsFunc([]error{errInvalid, model.ErrMalformed, model.ErrRejected, model.ErrTooLong}, func(e error) bool { return errors.Is(err, e) }):
+	case !isAny(err, errInvalid, model.ErrMalformed, model.ErrRejected, model.ErrTooLong):
 		return nil, err
 	}
 	p.run.Refused++

@@ -19,6 +19,8 @@ const (
 	neighbours, searchDepth = 3, 24
 )
 
+var errDrastic = errors.New("too much would be lost")
+
 // losses measures how much a run is dropping on the model's word. Trivia are left out, as they would fade anyway.
 type losses struct {
 	held, judged, retired, superseded int
@@ -28,10 +30,10 @@ type losses struct {
 func (l losses) check() error {
 	const advice = "; see it with --dry-run --force, and accept it with --force"
 	if l.retired >= 3 && 5*l.retired >= 4*l.judged {
-		return fmt.Errorf("the model would retire %d of the %d weightier notes that it judged%s", l.retired, l.judged, advice)
+		return fmt.Errorf("%w: the model would retire %d of the %d weightier notes that it judged%s", errDrastic, l.retired, l.judged, advice)
 	}
 	if dropped := l.retired + l.superseded; dropped >= 10 && 3*dropped > 2*l.held {
-		return fmt.Errorf("the model would drop %d of the %d weightier notes in memory%s", dropped, l.held, advice)
+		return fmt.Errorf("%w: the model would drop %d of the %d weightier notes in memory%s", errDrastic, dropped, l.held, advice)
 	}
 	return nil
 }

@@ -45,7 +45,8 @@ func nothingPending() pending {
 
 var (
 	maintainedKinds = []memory.Kind{memory.Note, memory.Insight, memory.Profile}
-	taskKinds       = []memory.Kind{memory.FollowUp, memory.Ruling, memory.Goal}
+	// prunedKinds are the host's own, and are only pruned once it has retired them.
+	prunedKinds = []memory.Kind{memory.FollowUp, memory.Ruling, memory.Goal, memory.Echo}
 )
 
 // catchUp comes before any reading of records.
@@ -68,7 +69,7 @@ func (p *pass) load(ctx context.Context) error {
 	if _, err := p.space.Load(ctx, marksKey, &p.marks); err != nil {
 		return err
 	}
-	for r, err := range memory.Walk(ctx, p.host.Memory.Store, p.mind, memory.Filter{Everything: true, Kinds: slices.Concat(maintainedKinds, taskKinds)}) {
+	for r, err := range memory.Walk(ctx, p.host.Memory.Store, p.mind, memory.Filter{Everything: true, Kinds: slices.Concat(maintainedKinds, prunedKinds)}) {
 		if err != nil {
 			return err
 		}
@@ -144,10 +145,20 @@ func (d *draft) create(r *memory.Record) {
 	d.records[r.ID], d.created = r, append(d.created, r.ID)
 }
 
-// end takes a record out of force. Its only link is then to what took its place, if anything did.
-func (d *draft) end(r *memory.Record, status memory.Status, at time.Time, successor ...string) {
+// restate gives a record a new status and links.
+func (d *draft) restate(r *memory.Record, status memory.Status, ended time.Time, links ...string) {
 	d.watch(r)
-	r.Status, r.Ended, r.Links = status, at, successor
+	r.Status, r.Ended, r.Links = status, ended, links
+}
+
+// successor is the id of what took a record's place, if anything did. A
+// superseded note links to that alone. A merged one links to that and to
+// itself, which tells it from one that an operator retired with its links.
+func successor(r *memory.Record) string {
+	if r.Status == memory.Superseded && len(r.Links) == 1 || r.Status == memory.Retired && len(r.Links) == 2 && r.Links[1] == r.ID {
+		return r.Links[0]
+	}
+	return ""
 }
 
 // current follows merges from an id to the record that now holds its words, or returns nil.
@@ -157,10 +168,7 @@ func (d *draft) current(id string) *memory.Record {
 		if r == nil || r.Status != memory.Retired {
 			return r
 		}
-		if len(r.Links) != 1 {
-			break
-		}
-		r = d.records[r.Links[0]]
+		r = d.records[successor(r)]
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"minds/maintenance"
 	"minds/memory"
+	"minds/minds"
 	"minds/persona"
 	"minds/test/rig"
 )
@@ -184,4 +185,15 @@ func TestPruningLeavesATrailToFollow(t *testing.T) {
 	b.expect(memory.Retired, part.Text)
 	rig.Must(t, b.Host.Indexer.Forget(t.Context(), "luna", part.Sources))
 	lacks(t, b.Everything("luna"), "axolotl")
+}
+
+func TestANoteThatTheOperatorRetiredStaysRetired(t *testing.T) {
+	b := newBed(t, rig.Embedded, "")
+	retired, related := b.note("Ada", 6, "Ada hums."), b.note("Ada", 6, "Ada sings.")
+	retired.Links = []string{related.ID}
+	b.plant(retired, related)
+	rig.Must(t, b.Host.MarkRecord(t.Context(), "luna", retired, minds.Mark{Retired: new(true)}))
+	b.forget(minds.Selection{IDs: []string{related.ID}})
+	b.pass(maintenance.Idle)
+	b.expect(memory.Retired, retired.Text)
 }

@@ -67,7 +67,7 @@ func (p *pass) perform(ctx context.Context) (Report, error) {
 		}
 	}()
 	for range maxAttempts {
-		if p.cause = p.steps(ctx); !errors.Is(p.cause, errStale) && !errors.Is(p.cause, memory.ErrForgotten) {
+		if p.cause = p.steps(ctx); !isAny(p.cause, errStale, memory.ErrForgotten) {
 			break
 		}
 	}

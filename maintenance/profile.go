@@ -123,7 +123,7 @@ func (p *pass) takeProfile(d *dossier, sources []*memory.Record, answer portrait
 		Salience: 6, Scored: true, Trust: leastTrust(sources...), Sources: idsOf(sources),
 	}
 	for _, old := range d.profiles {
-		p.end(old, memory.Retired, p.now())
+		p.restate(old, memory.Retired, p.now())
 	}
 	p.create(r)
 	p.report(Change{Action: Profiled, Audience: r.Audience, Removed: items(d.profiles...), Added: items(r)})

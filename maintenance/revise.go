@@ -146,7 +146,7 @@ func (d *distillation) retire(note *memory.Record) {
 			return
 		}
 	}
-	d.end(note, memory.Retired, d.now())
+	d.restate(note, memory.Retired, d.now())
 	d.report(Change{Action: Retired, Audience: note.Audience, Detail: "not worth keeping", Removed: items(note)})
 }
 
@@ -159,7 +159,7 @@ func (d *distillation) supersede(old, by *memory.Record) {
 	if d.weighty(old) {
 		d.losses.superseded++
 	}
-	d.end(old, memory.Superseded, by.Time, by.ID)
+	d.restate(old, memory.Superseded, by.Time, by.ID)
 	d.report(Change{Action: Superseded, Audience: old.Audience, Removed: items(old), Touched: items(by)})
 }
 
@@ -214,7 +214,7 @@ func (d *distillation) repeat(note, known *memory.Record) {
 		d.replaceParts(parts, merged, "a repeat")
 		return
 	}
-	d.end(note, memory.Retired, d.now())
+	d.restate(note, memory.Retired, d.now())
 	d.report(Change{Action: Retired, Audience: note.Audience, Detail: "a repeat", Removed: items(note), Touched: items(known)})
 }
 
@@ -236,7 +236,7 @@ func (d *distillation) replaceParts(parts []*memory.Record, merged memory.Record
 		if merged.Context = distinct(merged.Context, r.Context); r.Recalled.After(merged.Recalled) {
 			merged.Recalled = r.Recalled
 		}
-		d.end(r, memory.Retired, d.now(), merged.ID)
+		d.restate(r, memory.Retired, d.now(), merged.ID, r.ID)
 	}
 	if merged.Links = merged.Links[:min(len(merged.Links), maxLinks)]; d.imposed(&merged) {
 		merged.Salience = min(merged.Salience, trivial)

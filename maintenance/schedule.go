@@ -10,7 +10,6 @@ import (
 	"minds/config"
 	"minds/desk"
 	"minds/minds"
-	"minds/model"
 )
 
 const (
@@ -114,7 +113,7 @@ func (s *Sleep) consult(ctx context.Context, mind string) (bool, error) {
 	return b.due(settings, now), nil
 }
 
-// serve makes a scheduled pass. One that is interrupted, or finds the model down, stays due.
+// serve makes a scheduled pass. One that is interrupted, or finds the model or a store down, stays due.
 func (s *Sleep) serve(ctx context.Context, mind string, space desk.Space) error {
 	change := func(how func(*bedtime)) error {
 		return space.Update(ctx, func(tx *desk.Tx) error {
@@ -131,7 +130,7 @@ func (s *Sleep) serve(ctx context.Context, mind string, space desk.Space) error 
 	if len(report.Problems) > 0 {
 		slog.Warn("a pass had problems", "mind", mind, "run", report.ID, "outcome", report.Outcome, "problems", report.Problems)
 	}
-	if err != nil || report.Outcome == Interrupted || errors.Is(p.cause, model.ErrUnavailable) {
+	if err != nil || p.cause != nil && !isAny(p.cause, errSpent, errNoProgress, errDrastic) {
 		return err
 	}
 	return change(func(b *bedtime) { b.Served = wallClock(report.Ended, p.settings.Location()) })

@@ -36,7 +36,7 @@ func (s *Sleep) Summarise(ctx context.Context, space desk.Space, conversation st
 	p := s.newPass(mind, space, Options{})
 	p.expense, p.pending = summaryExpense, nothingPending()
 	err := p.summariseAlone(ctx, conversation)
-	if err != nil && ctx.Err() == nil && !errors.Is(err, memory.ErrForgotten) && !errors.Is(err, errSpent) {
+	if err != nil && ctx.Err() == nil && !isAny(err, memory.ErrForgotten, errSpent) {
 		slog.Warn("a conversation was not summarised", "mind", mind, "cause", err)
 	}
 }

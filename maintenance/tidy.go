@@ -49,7 +49,7 @@ func touched(r *memory.Record) time.Time {
 
 func (p *pass) retireAll(why string, records []*memory.Record) {
 	for _, r := range records {
-		p.end(r, memory.Retired, p.now())
+		p.restate(r, memory.Retired, p.now())
 		p.report(Change{Action: Retired, Audience: r.Audience, Detail: why, Removed: items(r)})
 	}
 }
@@ -134,17 +134,17 @@ func (p *pass) mendLinks() {
 // and it has not, as when a message behind another part of a merge is deleted.
 func (p *pass) revive(ctx context.Context) error {
 	orphans := p.where(func(r *memory.Record) bool {
-		return r.Kind == memory.Note && !inForce(r) && len(r.Links) == 1 && p.records[r.Links[0]] == nil
+		return r.Kind == memory.Note && successor(r) != "" && p.records[successor(r)] == nil
 	})
 	err := p.space.Update(ctx, func(tx *desk.Tx) error {
-		orphans = slices.DeleteFunc(orphans, func(r *memory.Record) bool { return !memory.Forgotten(tx, r.Links[0]) })
+		orphans = slices.DeleteFunc(orphans, func(r *memory.Record) bool { return !memory.Forgotten(tx, successor(r)) })
 		return nil
 	})
 	if err != nil {
 		return err
 	}
 	for _, r := range orphans {
-		p.end(r, memory.Fresh, time.Time{})
+		p.restate(r, memory.Fresh, time.Time{})
 		p.report(Change{Action: Revived, Audience: r.Audience, Detail: "what replaced it was forgotten", Touched: items(r)})
 	}
 	return nil

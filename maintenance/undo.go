@@ -143,9 +143,8 @@ func (s *Sleep) Restore(ctx context.Context, mind, id string) (memory.Record, er
 	if i < 0 {
 		return memory.Record{}, fmt.Errorf("%w: %s has no retired note or insight with the id %q", minds.ErrNotFound, mind, id)
 	}
-	r := retired[i]
-	r.Status, r.Ended, r.Links, r.Recalled = memory.Durable, time.Time{}, []string{}, s.host.Now().UTC()
-	return r, s.host.ChangeMemory(ctx, mind, memory.Change{Amend: []memory.Amendment{
-		{IDs: []string{r.ID}, Status: &r.Status, Links: &r.Links, Recalled: r.Recalled},
-	}})
+	if err := s.host.MarkRecord(ctx, mind, retired[i], minds.Mark{Retired: new(false)}); err != nil {
+		return memory.Record{}, err
+	}
+	return s.host.Record(ctx, mind, retired[i].ID)
 }
