@@ -16,7 +16,7 @@ const (
 )
 
 // DefaultEmbedder is the model that runs in process unless another is named.
-const DefaultEmbedder = "sentence-transformers/all-MiniLM-L6-v2"
+const DefaultEmbedder = "intfloat/e5-small-v2"
 
 // Embeddings says how memories are turned into vectors. The zero value means
 // DefaultEmbedder, in process.

@@ -162,7 +162,7 @@ func (t *turn) recall(ctx context.Context, tokens int) {
 	for _, l := range slices.Concat(t.history, t.fresh) {
 		cue.Shown = append(cue.Shown, l.ID)
 	}
-	cue.Aliases = t.scene.aliases
+	cue.Aliases, cue.Addressee = t.scene.aliases, t.persona.Names()
 	var err error
 	if t.recalled, err = t.recollect(ctx, cue, tokens); err != nil && ctx.Err() == nil {
 		slog.Warn("answering without memory", "mind", t.id, "cause", err)

@@ -18,11 +18,3 @@ type Embedder interface {
 	// Embed returns one unit vector per text. Long texts are truncated.
 	Embed(ctx context.Context, purpose Purpose, texts []string) ([][]float32, error)
 }
-
-// Reranker reads a query together with each passage, which is slower and more
-// exact than comparing their vectors. It is safe for concurrent use.
-type Reranker interface {
-	// Rerank returns, for each passage, the log-odds that it answers the query:
-	// from about -11 (unrelated) to 11. Long texts are truncated.
-	Rerank(ctx context.Context, query string, passages []string) ([]float64, error)
-}

@@ -18,6 +18,8 @@ const (
 	// the closest of some small talk by a margin, as well as reach a floor.
 	meaningFloor  = 0.25
 	meaningMargin = 0.08
+	// meaningShare, of what is left up to 1, is the margin for one that scores everything high.
+	meaningShare = 0.23
 )
 
 var smallTalk = []string{
@@ -83,7 +85,8 @@ func (p *Persona) byMeaning(ctx context.Context, embedder model.Embedder, recent
 	}
 	bar := float32(meaningFloor)
 	for _, passage := range passages[:len(smallTalk)] {
-		bar = max(bar, dot(query[0], passage)+meaningMargin)
+		near := dot(query[0], passage)
+		bar = max(bar, near+min(meaningMargin, meaningShare*(1-near)))
 	}
 	closeness := map[*preparedEntry]float32{}
 	for i, e := range entries {

@@ -25,7 +25,6 @@ const depth = 60
 
 var (
 	refit  = flag.Bool("fit", false, "print the factor by which the tuning conversations would change each weight")
-	rerank = flag.Int("rerank", 0, "also score with a cross-encoder reordering this many hits")
 	others = flag.Bool("peers", false, "also score mem0 and Weaviate's plain hybrid query")
 	timing = flag.Bool("time", false, "also time whole recalls, embedding included")
 )
@@ -111,9 +110,6 @@ func report(ctx context.Context, m *memory.Memory, conversations []*conversation
 		if err := printPeers(ctx, m, conversations); err != nil {
 			return err
 		}
-	}
-	if *rerank > 0 {
-		return printReranked(ctx, full, *rerank)
 	}
 	return nil
 }

@@ -2,16 +2,12 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
-	"time"
 
 	"minds/memory"
-	"minds/model/local"
 )
 
 // answer is what one question found.
@@ -75,35 +71,4 @@ func reweighed(answers []answer, factors map[string]float64) []answer {
 		answers[i].hits = hits
 	}
 	return answers
-}
-
-// printReranked adds the cross-encoder's log-odds to the first n hits' scores, at several weights.
-func printReranked(ctx context.Context, answers []answer, n int) error {
-	reranker := local.NewReranker(local.DefaultReranker)
-	if err := reranker.Prepare(ctx, os.Stderr); err != nil {
-		return err
-	}
-	start := time.Now()
-	for i := range answers {
-		a := &answers[i]
-		a.hits = a.hits[:min(n, len(a.hits))]
-		passages := make([]string, len(a.hits))
-		for j := range a.hits {
-			passages[j] = a.hits[j].From.Name + ": " + a.hits[j].Text
-		}
-		odds, err := reranker.Rerank(ctx, a.Question, passages)
-		if err != nil {
-			return err
-		}
-		for j := range a.hits {
-			a.hits[j].Why["rerank"] = odds[j]
-			a.hits[j].Score += odds[j]
-		}
-	}
-	each := time.Since(start) / time.Duration(len(answers))
-	for _, weight := range []float64{0.03, 0.06, 0.12, 1} {
-		printRow(fmt.Sprintf("Reranking %d at weight %v (%v each)", n, weight, each.Round(time.Millisecond)),
-			reweighed(answers, map[string]float64{"rerank": weight}))
-	}
-	return reranker.Close()
 }

@@ -177,9 +177,6 @@ func TestABadFolderNamesTheCause(t *testing.T) {
 	}
 	wantUnavailable(t, embedder(t, t.TempDir()).Prepare(t.Context(), nil), configFile)
 	wantUnavailable(t, embedder(t, "mine").Status(), "owner/model")
-	reranker := NewReranker(folder(t, tinyModel(1)))
-	_, err := reranker.Rerank(t.Context(), "cat", []string{"dog"})
-	wantUnavailable(t, errors.Join(err, reranker.Close()), "not a cross-encoder")
 }
 
 func TestCallsDoNotWaitForADownload(t *testing.T) {

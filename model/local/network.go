@@ -32,7 +32,7 @@ type network struct {
 	weights    *os.File
 }
 
-func loadNetwork(dir string, embeds bool) (*network, error) {
+func loadNetwork(dir string) (*network, error) {
 	config, err := readConfig(dir)
 	if err != nil {
 		return nil, err
@@ -44,10 +44,8 @@ func loadNetwork(dir string, embeds bool) (*network, error) {
 	if n.tokenizer.Size > config.Vocabulary {
 		return nil, fmt.Errorf("%s has %d tokens, but the model knows %d", vocabularyFile, n.tokenizer.Size, config.Vocabulary)
 	}
-	if embeds {
-		if n.poolsFirst, err = readPooling(dir); err != nil {
-			return nil, err
-		}
+	if n.poolsFirst, err = readPooling(dir); err != nil {
+		return nil, err
 	}
 	file, contents, err := openWeights(dir)
 	if err != nil {

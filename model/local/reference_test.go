@@ -26,10 +26,6 @@ type reference struct {
 		Query       bool
 		Vector      []float32
 	}
-	Scores []struct {
-		Query, Passage string
-		Score          float64
-	}
 }
 
 func readReference(t *testing.T) (r reference) {
@@ -44,7 +40,7 @@ func readReference(t *testing.T) (r reference) {
 	return r
 }
 
-func prepare(t testing.TB, m *Model) {
+func prepare(t testing.TB, m *Embedder) {
 	t.Helper()
 	t.Cleanup(func() { _ = m.Close() })
 	if err := m.Prepare(t.Context(), nil); err != nil {
@@ -54,7 +50,7 @@ func prepare(t testing.TB, m *Model) {
 
 func TestTokensMatchTheReference(t *testing.T) {
 	e := NewEmbedder(config.DefaultEmbedder)
-	prepare(t, e.Model)
+	prepare(t, e)
 	dir, _ := e.source.locate()
 	tokenizer, err := readTokenizer(dir)
 	if err != nil {
@@ -72,7 +68,7 @@ func TestVectorsMatchTheReference(t *testing.T) {
 	for _, want := range readReference(t).Vectors {
 		if embedders[want.Model] == nil {
 			embedders[want.Model] = NewEmbedder(want.Model)
-			prepare(t, embedders[want.Model].Model)
+			prepare(t, embedders[want.Model])
 		}
 		purpose := model.Passage
 		if want.Query {
@@ -97,21 +93,6 @@ func TestVectorsMatchTheReference(t *testing.T) {
 	}
 }
 
-func TestScoresMatchTheReference(t *testing.T) {
-	r := NewReranker(DefaultReranker)
-	prepare(t, r.Model)
-	for _, want := range readReference(t).Scores {
-		got, err := r.Rerank(t.Context(), want.Query, []string{want.Passage})
-		if err != nil {
-			t.Fatal(err)
-		}
-		t.Logf("%q, %.20q: %.3f for %.3f", want.Query, want.Passage, got[0], want.Score)
-		if !(math.Abs(got[0]-want.Score) < 0.15) {
-			t.Errorf("%q, %.20q: too far from the reference", want.Query, want.Passage)
-		}
-	}
-}
-
 const (
 	sampleQuery   = "What did Ada say her dog was called?"
 	samplePassage = "Ada: We adopted a beagle last spring, and after a week of arguing we named him Biscuit."
@@ -119,7 +100,7 @@ const (
 
 func BenchmarkLoad(b *testing.B) {
 	e := NewEmbedder(config.DefaultEmbedder)
-	prepare(b, e.Model)
+	prepare(b, e)
 	for b.Loop() {
 		if _, err := e.Embed(b.Context(), model.Query, nil); err != nil {
 			b.Fatal(err)
@@ -130,7 +111,7 @@ func BenchmarkLoad(b *testing.B) {
 
 func benchmarkEmbed(b *testing.B, purpose model.Purpose, texts ...string) {
 	e := NewEmbedder(config.DefaultEmbedder)
-	prepare(b, e.Model)
+	prepare(b, e)
 	_, _ = e.Embed(b.Context(), purpose, nil)
 	for b.Loop() {
 		if _, err := e.Embed(b.Context(), purpose, texts); err != nil {
@@ -151,19 +132,8 @@ func Benchmark100Passages(b *testing.B) {
 
 func BenchmarkQueryDuringImport(b *testing.B) {
 	importer := NewEmbedder(config.DefaultEmbedder)
-	prepare(b, importer.Model)
+	prepare(b, importer)
 	ctx := b.Context()
 	go func() { _, _ = importer.Embed(ctx, model.Passage, slices.Repeat([]string{samplePassage}, 100_000)) }()
 	BenchmarkQuery(b)
-}
-
-func BenchmarkRerank16(b *testing.B) {
-	r := NewReranker(DefaultReranker)
-	prepare(b, r.Model)
-	_, _ = r.Rerank(b.Context(), sampleQuery, nil)
-	for b.Loop() {
-		if _, err := r.Rerank(b.Context(), sampleQuery, slices.Repeat([]string{samplePassage}, 16)); err != nil {
-			b.Fatal(err)
-		}
-	}
 }

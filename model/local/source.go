@@ -24,17 +24,13 @@ var errNotDownloaded = errors.New("it has not been downloaded yet")
 
 // source is where a model's files come from: the hub, or a folder.
 type source struct {
-	name   string
-	embeds bool
+	name string
 }
 
 // files puts the settings first and the weights last, so that a model which
 // cannot run is refused before the long download.
 func (s source) files() []string {
-	if s.embeds {
-		return []string{configFile, tokenizerFile, vocabularyFile, modulesFile, poolingFile, weightsFile}
-	}
-	return []string{configFile, tokenizerFile, vocabularyFile, weightsFile}
+	return []string{configFile, tokenizerFile, vocabularyFile, modulesFile, poolingFile, weightsFile}
 }
 
 // locate returns the model's folder, and an error unless every file is in it.

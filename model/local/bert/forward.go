@@ -10,12 +10,10 @@ import (
 	"minds/model/local/matrix"
 )
 
-// Input is one text, or a pair of them.
+// Input is one text.
 type Input struct {
 	// Tokens number from 1 to the model's Positions.
 	Tokens []int32
-	// Second is where a pair's second text starts, or 0.
-	Second int
 	// Patient work lets other goroutines run between its steps.
 	Patient bool
 }
@@ -42,23 +40,6 @@ func (m *Model) Embed(in Input, firstOnly bool) ([]float32, error) {
 		vector[i] /= float32(length)
 	}
 	return vector, nil
-}
-
-// Score returns a cross-encoder's verdict on a pair.
-func (m *Model) Score(in Input) (float64, error) {
-	if m.pooler == nil {
-		return 0, errors.New("it is not a cross-encoder")
-	}
-	w := workspaces.Get().(*workspace)
-	defer workspaces.Put(w)
-	if err := m.forward(w, in, true); err != nil {
-		return 0, err
-	}
-	pooled := w.apply(m.pooler, &w.change, &w.state).Row(0)
-	for i, x := range pooled {
-		pooled[i] = float32(math.Tanh(float64(x)))
-	}
-	return dot(pooled, m.classifier) + float64(m.classifierBias[0]), nil
 }
 
 func dot(a, b []float32) (sum float64) {
@@ -109,17 +90,13 @@ func (m *Model) forward(w *workspace, in Input, firstOnly bool) error {
 
 func (m *Model) lookUpTokens(w *workspace, in Input) error {
 	w.state.Resize(len(in.Tokens), m.Width)
-	segment := m.segments
 	for position, token := range in.Tokens {
 		state := w.state.Row(position)
 		if err := readFloats(state, m.words, int(token)*m.Width); err != nil {
 			return fmt.Errorf("read the weights: %w", err)
 		}
-		if position > 0 && position == in.Second {
-			segment = m.segments[m.Width:]
-		}
 		for i := range state {
-			state[i] += segment[i]
+			state[i] += m.segments[i]
 		}
 		m.norm.addTo(state, m.positions[position*m.Width:])
 	}

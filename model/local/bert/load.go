@@ -50,9 +50,6 @@ type Model struct {
 	positions, segments []float32
 	norm                layerNorm
 	layers              []layer
-	// Only a cross-encoder has these.
-	pooler                     *matrix.Linear
-	classifier, classifierBias []float32
 }
 
 type layer struct {
@@ -77,11 +74,6 @@ func Load(config Config, weights *io.SectionReader) (*Model, error) {
 	m.norm = l.norm("embeddings")
 	for i := range m.Layers {
 		m.layers = append(m.layers, l.layer(fmt.Sprintf("encoder.layer.%d.", i)))
-	}
-	if _, ok := file.index["classifier.weight"]; ok {
-		m.pooler = l.linear("pooler.dense", m.Width, m.Width)
-		m.classifier = l.floats(nil, "classifier.weight", 1, m.Width)
-		m.classifierBias = l.floats(nil, "classifier.bias", 1)
 	}
 	if l.err != nil {
 		return nil, l.err
