@@ -92,7 +92,7 @@ func (p *Persona) byMeaning(ctx context.Context, embedder model.Embedder, recent
 	for i, e := range entries {
 		closeness[e] = dot(query[0], passages[len(smallTalk)+i])
 	}
-	entries = slices.DeleteFunc(entries, func(e *preparedEntry) bool { return closeness[e] < bar || !e.allowed(e.book.window(recent)) })
+	entries = slices.DeleteFunc(entries, func(e *preparedEntry) bool { return closeness[e] <= bar || !e.allowed(e.book.window(recent)) })
 	slices.SortStableFunc(entries, func(a, b *preparedEntry) int { return cmp.Compare(closeness[b], closeness[a]) })
 	return entries[:min(len(entries), maxByMeaning)], nil
 }
