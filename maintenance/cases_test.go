@@ -196,7 +196,7 @@ func deletedMessage(t *testing.T, b *bed) {
 	lacks(t, b.Everything("luna"), "tortoise")
 }
 
-func chineseByKeyword(t *testing.T, b *bed) {
+func chineseByKeyword(_ *testing.T, b *bed) {
 	b.tell("Ada", "我住在北京", "小明住在北京。")
 	b.pass(maintenance.Done)
 	b.tell("Ada", "我搬到上海了", "小明现在住在上海。")

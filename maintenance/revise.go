@@ -18,8 +18,10 @@ const (
 	maxLinks   = 4
 )
 
-// sorting is the model's answer about a chunk of notes.
+// sorting is the model's answer about a chunk of notes. Keep comes first, since
+// a small model fills the first list and little else, and that one does no harm.
 type sorting struct {
+	Keep    numbers `json:"keep"`
 	Replace many[struct {
 		Old int `json:"old"`
 		New int `json:"new"`
@@ -33,7 +35,6 @@ type sorting struct {
 		Text  string  `json:"text"`
 	}] `json:"merge"`
 	Retire numbers `json:"retire"`
-	Keep   numbers `json:"keep"`
 	Link   many[struct {
 		Note int `json:"note"`
 		To   int `json:"to"`
