@@ -36,9 +36,11 @@ func (s *Server) admit(who access, next http.Handler) http.Handler {
 }
 
 func (s *Server) isToken(given string) bool {
-	return slices.ContainsFunc(s.Tokens, func(token string) bool {
-		return token != "" && subtle.ConstantTimeCompare([]byte(token), []byte(given)) == 1
-	})
+	return slices.ContainsFunc(s.Tokens, func(token string) bool { return same(token, given) })
+}
+
+func same(secret, given string) bool {
+	return secret != "" && subtle.ConstantTimeCompare([]byte(secret), []byte(given)) == 1
 }
 
 // visit is in the context of a request that came with a session in place of a token.

@@ -3,6 +3,7 @@ package console
 import (
 	"log/slog"
 	"net/http"
+	"reflect"
 	"strings"
 	"time"
 
@@ -12,6 +13,11 @@ import (
 // Login is the console's token, or the code from a log-in link.
 type Login struct {
 	Secret string `json:"secret"`
+}
+
+// SessionKey goes with the session's cookie, in the header Session-Key.
+type SessionKey struct {
+	Key string `json:"key"`
 }
 
 // LoginLink is to be put after the console's address.
@@ -35,7 +41,8 @@ type Reveal struct {
 }
 
 func (s *Server) routeSession(api *router) {
-	api.add(anyone, "POST "+apiPath+"login", "Trade the token or a link's code for a session cookie", taking[Login](stream("", s.login)))
+	api.add(anyone, "POST "+apiPath+"login", "Trade the token or a link's code for a session",
+		taking[Login](endpoint{HandlerFunc: s.login, out: reflect.TypeFor[SessionKey]()}))
 	api.add(tokenOnly, "POST "+apiPath+"login/link", "Make a link that logs one browser in",
 		answer(func(*http.Request) (LoginLink, error) { return LoginLink{s.LoginPath()}, nil }))
 	api.add(pagesToo, "POST "+apiPath+"logout", "End the session", answer(func(r *http.Request) (struct{}, error) {
@@ -63,10 +70,12 @@ func (s *Server) login(w http.ResponseWriter, r *http.Request) {
 		writeError(w, r, err)
 		return
 	}
+	session := s.sessions.begin()
 	http.SetCookie(w, &http.Cookie{
-		Name: cookieName(r), Value: s.sessions.begin().secret, Path: apiPath, MaxAge: int(sessionLife.Seconds()),
+		Name: cookieName(r), Value: session.secret, Path: apiPath, MaxAge: int(sessionLife.Seconds()),
 		HttpOnly: true, SameSite: http.SameSiteStrictMode, Secure: strings.HasPrefix(r.Header.Get("Origin"), "https:"),
 	})
+	writeJSON(w, http.StatusOK, SessionKey{session.key})
 }
 
 func (s *Server) session(r *http.Request) (Session, error) {

@@ -52,6 +52,15 @@ func (api *router) add(who access, pattern, summary string, e endpoint) {
 	api.mux.Handle(pattern, api.server.admit(who, e))
 }
 
+// ServeHTTP tells only those with a token which routes and methods do not exist.
+func (api *router) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	who := anyone
+	if _, pattern := api.mux.Handler(r); pattern == "" {
+		who = tokenOnly
+	}
+	api.server.admit(who, api.mux).ServeHTTP(w, r)
+}
+
 // stream is an endpoint that writes its own response.
 func stream(mediaType string, handle http.HandlerFunc) endpoint {
 	return endpoint{HandlerFunc: handle, gives: mediaType}

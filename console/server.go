@@ -44,7 +44,7 @@ func (s *Server) Handler() http.Handler {
 	s.routeHealth(api)
 	routeOpenAPI(api)
 	s.routePages(api.mux)
-	return withSafeHeaders(api.mux)
+	return withSafeHeaders(api)
 }
 
 // contentPolicy allows nothing from elsewhere, nothing inline, and no markup made from strings.

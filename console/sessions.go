@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"crypto/rand"
 	"maps"
 	"net/http"
@@ -23,15 +24,17 @@ type sessions struct {
 }
 
 type session struct {
-	secret  string
-	expires time.Time
+	// A request needs both. Browsers send a cookie to every port of a machine, so
+	// the pages keep the key where only their own origin can read it.
+	secret, key string
+	expires     time.Time
 
 	mu sync.Mutex
 	// revealed holds, by Mind, until when its DMs are shown.
 	revealed map[string]time.Time
 }
 
-// cookieName holds the port, since browsers share cookies among all the servers of one machine.
+// cookieName holds the port, so that two hosts on one machine do not log each other out.
 func cookieName(r *http.Request) string { return "minds" + (&url.URL{Host: r.Host}).Port() }
 
 // LoginPath is the path of a link that logs one browser in, within the hour.
@@ -64,20 +67,22 @@ func (all *sessions) begin() *session {
 		all.open = map[string]*session{}
 	}
 	maps.DeleteFunc(all.open, func(_ string, s *session) bool { return time.Now().After(s.expires) })
-	s := &session{secret: rand.Text(), expires: time.Now().Add(sessionLife), revealed: map[string]time.Time{}}
+	s := &session{secret: rand.Text(), key: rand.Text(), expires: time.Now().Add(sessionLife), revealed: map[string]time.Time{}}
 	all.open[s.secret] = s
 	return s
 }
 
-// of returns nil unless the request has the cookie of a live session.
+// of returns nil unless the request has the cookie and the key of a live session.
 func (all *sessions) of(r *http.Request) *session {
 	cookie, err := r.Cookie(cookieName(r))
 	if err != nil {
 		return nil
 	}
+	// Pictures and event streams cannot be fetched with a header.
+	key := cmp.Or(r.Header.Get("Session-Key"), r.URL.Query().Get("key"))
 	all.mu.Lock()
 	defer all.mu.Unlock()
-	if s := all.open[cookie.Value]; s != nil && time.Now().Before(s.expires) {
+	if s := all.open[cookie.Value]; s != nil && time.Now().Before(s.expires) && same(s.key, key) {
 		return s
 	}
 	return nil

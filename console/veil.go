@@ -68,9 +68,14 @@ func (v veil) walk(node any) {
 			v.walk(item)
 		}
 	case map[string]any:
-		if stamp, _ := node["audience"].(string); !v.shows(audience.Audience(stamp)) {
+		stamp, stamped := node["audience"].(string)
+		if !v.shows(audience.Audience(stamp)) {
 			maps.DeleteFunc(node, func(field string, _ any) bool { return !slices.Contains(plainFields, field) })
 			node["withheld"] = true
+		}
+		if stamped {
+			// What is within shares its audience, and may be a model's own JSON, which must not be able to hide itself.
+			return
 		}
 		for _, value := range node {
 			v.walk(value)

@@ -2,14 +2,19 @@
 
 export const state = { session: null, minds: [], skew: 0 };
 
-export const base = '/api/v1/';
+const base = '/api/v1/';
+
+const sessionKey = () => localStorage.getItem('session') ?? '';
+
+/** The address of a route that the browser fetches by itself, such as a picture. */
+export const source = (path, query) => `${base}${path}?${new URLSearchParams({ ...query, key: sessionKey() })}`;
 
 export const mindPath = (mind, ...rest) => ['minds', mind, ...rest].map(encodeURIComponent).join('/');
 
 async function request(path, options) {
   let response;
   try {
-    response = await fetch(base + path, options);
+    response = await fetch(base + path, { ...options, headers: { ...options?.headers, 'Session-Key': sessionKey() } });
   } catch {
     throw new Error('The host does not answer. Is minds serve still running?');
   }
@@ -27,6 +32,8 @@ export const post = (path, body = {}) =>
   request(path, { method: 'POST', headers: { 'Content-Type': 'application/json' }, body: JSON.stringify(body) });
 
 export const upload = (path, body) => request(path, { method: 'POST', body });
+
+export const logIn = async (secret) => localStorage.setItem('session', (await post('login', { secret })).key);
 
 export async function refresh() {
   [state.session, state.minds] = await Promise.all([get('session'), get('minds')]);

@@ -1,5 +1,5 @@
 // Logs in, and draws the page that the address names.
-import { post, refresh, state } from './api.js';
+import { logIn, refresh, state } from './api.js';
 import { fill, h } from './dom.js';
 import { empty, toast } from './parts.js';
 import { mindFrame, shell } from './shell.js';
@@ -11,6 +11,14 @@ const mindPages = ['chat', 'turns', 'memory', 'persona', 'sleep', 'desk', 'trend
 let leaving = new AbortController();
 let frame;
 
+function currentPath() {
+  try {
+    return location.hash.slice(2).split('/').filter(Boolean).map(decodeURIComponent);
+  } catch {
+    return [];
+  }
+}
+
 async function content(path, signal) {
   const [name = 'overview', id, tab = 'chat', item] = path;
   if (pages.includes(name)) return (await import(`./pages/${name}.js`)).default({ item: id, signal });
@@ -21,17 +29,17 @@ async function content(path, signal) {
   return mindFrame(mind, mindPages, tab, body, signal);
 }
 
-async function logIn() {
+async function followLink() {
   const code = location.hash.match(/^#login=(\w+)$/)?.[1];
   if (!code) return '';
   history.replaceState(null, '', '/');
-  return post('login', { secret: code }).then(() => '', () => 'That link has been used, or is over an hour old.');
+  return logIn(code).then(() => '', () => 'That link has been used, or is over an hour old.');
 }
 
 async function draw() {
   leaving.abort();
   const { signal } = (leaving = new AbortController());
-  const refusal = await logIn();
+  const refusal = await followLink();
   try {
     await refresh();
   } catch (error) {
@@ -40,7 +48,7 @@ async function draw() {
     document.querySelector('input').focus();
     return;
   }
-  const path = location.hash.slice(2).split('/').filter(Boolean).map(decodeURIComponent);
+  const path = currentPath();
   const page = await content(path, signal).catch((error) => empty('This page cannot be shown', error.message));
   if (signal.aborted) return;
   if (!frame) fill(document.body, (frame = shell()).element, h('.toasts', { role: 'status' }));

@@ -1,23 +1,23 @@
 // A live conversation, with the reasons for a reply beside it.
-import { base, get, href, mindOf, mindPath, now, post, state } from './api.js';
+import { get, href, mindOf, mindPath, now, post, source, state } from './api.js';
 import { fill, h, latest } from './dom.js';
 import { stamp } from './format.js';
 import { avatar, button, empty, form, problem } from './parts.js';
 import { reasons } from './trace.js';
 
+const explicable = (said) => said.mind && said.time && !said.notice && !said.reaction;
+
 function line(said, explain) {
   const speaker = said.mind ? mindOf(said.mind) : { id: said.name, name: said.name };
-  const explicable = said.mind && said.time && !said.notice;
   return h(`li.line${said.mind ? '' : '.person'}${said.time ? '' : '.writing'}`, avatar(speaker), h('div',
-    h('.byline', h('b', said.name), said.time && h('time', stamp(said.time)), explicable && button('Why?', () => explain(said, true), 'quiet')),
+    h('.byline', h('b', said.name), said.time && h('time', stamp(said.time)), explicable(said) && button('Why?', () => explain(said, true), 'quiet')),
     said.waiting ? problem(said.waiting) : h('p.words', said.text)));
 }
 
 /** Where is { room } or { dm }. Greeting is the title and advice shown before anything is said. */
 export async function conversation(where, greeting, signal) {
   const from = state.session.operator;
-  const query = new URLSearchParams({ ...where, from });
-  const events = new EventSource(`${base}events?${query}`);
+  const events = new EventSource(source('events', { ...where, from }));
   if (signal.aborted) events.close();
   signal.addEventListener('abort', () => events.close());
 
@@ -41,9 +41,11 @@ export async function conversation(where, greeting, signal) {
     });
   }
 
+  const isFinal = (said) => shown.get(said.id)?.classList.contains('writing') === false;
+
   function show(said) {
+    if (isFinal(said)) return;
     const before = shown.get(said.id);
-    if (before && !before.classList.contains('writing')) return;
     const element = line(said, explain);
     shown.set(said.id, element);
     if (before) before.replaceWith(element);
@@ -51,8 +53,20 @@ export async function conversation(where, greeting, signal) {
   }
 
   function hear(said) {
+    if (isFinal(said)) return;
     show(said);
-    if (!said.notice) explain(said);
+    if (explicable(said)) explain(said);
+  }
+
+  // Events carry only what Minds say, so other people's lines come from the transcript.
+  async function catchUp() {
+    const transcript = await get(`messages?${new URLSearchParams({ ...where, from })}`);
+    if (waiting) return;
+    shown.clear();
+    fill(lines);
+    transcript.lines.forEach(show);
+    const last = transcript.lines.findLast(explicable);
+    if (last) await explain(last);
   }
 
   async function send() {
@@ -68,7 +82,7 @@ export async function conversation(where, greeting, signal) {
       lines.append(...problems.map((p) => h('li', problem(`${mindOf(p.mind).name} could not answer: ${p.cause}`))));
       if (!replies.length && !reactions.length && !problems.length) lines.append(h('li.silence', 'No answer.'));
     } catch (error) {
-      shown.get(id).remove();
+      shown.get(id)?.remove();
       box.value ||= text;
       throw error;
     } finally {
@@ -92,15 +106,14 @@ export async function conversation(where, greeting, signal) {
       send();
     },
   });
-  const before = await get(`messages?${query}`);
-  before.lines.forEach(show);
-  const last = before.lines.findLast((said) => said.mind);
-  if (last) await explain(last);
   events.onmessage = ({ data }) => {
     const { preview, said } = JSON.parse(data);
-    if (said) hear(said);
-    else if (preview.text || preview.waiting) show(preview);
+    if (preview?.text || preview?.waiting) show(preview);
+    if (!said || isFinal(said)) return;
+    hear(said);
+    if (!waiting && explicable(said)) catchUp();
   };
+  await catchUp();
   return h('.conversation', h('.talk', h('.scroll', h('div', lines, empty(...greeting), thinking)),
     form('.composer', () => void send(), box, h('button.primary', 'Send'))), why);
 }

@@ -1,11 +1,11 @@
 // The small pieces that pages share.
-import { base, mindPath } from './api.js';
+import { mindPath, source } from './api.js';
 import { h } from './dom.js';
 import { ago, audienceName, capital, date } from './format.js';
 
 /** A Mind's picture, or else an initial in a colour that its id picks. */
 export function avatar({ id, name, avatar }) {
-  if (avatar) return h('img.avatar', { src: base + mindPath(id, 'avatar'), alt: '', loading: 'lazy' });
+  if (avatar) return h('img.avatar', { src: source(mindPath(id, 'avatar')), alt: '', loading: 'lazy' });
   const hue = [...id].reduce((sum, letter) => (sum * 31 + letter.codePointAt(0)) % 360, 25);
   return h('span.avatar', { '--hue': hue, 'aria-hidden': 'true' }, [...name][0]?.toUpperCase());
 }

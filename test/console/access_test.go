@@ -27,6 +27,8 @@ func TestOnlyProbesAndLoggingInNeedNoToken(t *testing.T) {
 		s.stranger().expect(http.StatusUnauthorized, method, path, nil)
 		s.api.with("Authorization", "Bearer wrong").expect(http.StatusUnauthorized, method, path, nil)
 	}
+	s.stranger().expect(http.StatusUnauthorized, http.MethodGet, "/api/v1/nothing", nil)
+	s.api.expect(http.StatusMethodNotAllowed, http.MethodDelete, "/api/v1/status", nil)
 	if slices.Sort(open); !slices.Equal(open, []string{"GET /healthz", "GET /readyz", "POST /api/v1/login"}) {
 		t.Fatal(open)
 	}
@@ -37,9 +39,14 @@ func TestALinkLogsOneBrowserIn(t *testing.T) {
 	link := decode[console.LoginLink](t, s.api.post("/api/v1/login/link", nil)).Path
 	lacks(t, link, token)
 	login, first := object{"secret": strings.TrimPrefix(link, "/#login=")}, s.stranger()
-	_, header, _ := first.do(http.MethodPost, "/api/v1/login", login)
+	_, header, body := first.do(http.MethodPost, "/api/v1/login", login)
 	has(t, header.Get("Set-Cookie"), "HttpOnly", "SameSite=Strict")
 	lacks(t, header.Get("Set-Cookie"), token)
+	key := decode[console.SessionKey](t, body).Key
+	for _, half := range []*caller{first, s.stranger().with("Session-Key", key)} {
+		half.expect(http.StatusUnauthorized, http.MethodGet, "/api/v1/overview", nil)
+	}
+	first = first.with("Session-Key", key)
 	first.get("/api/v1/overview")
 
 	s.stranger().refused(http.StatusUnauthorized, "/api/v1/login", login)
@@ -63,13 +70,14 @@ func TestAForeignHostNameGetsNoPagesButATokenStillWorks(t *testing.T) {
 	s := newSite(t, rig.Options{})
 	address, err := url.Parse(s.url + "/api/v1/")
 	rig.Must(t, err)
-	session := s.visitor().client.Jar.Cookies(address)[0].String()
+	visitor := s.visitor()
+	session := visitor.client.Jar.Cookies(address)[0].String()
 	for _, name := range []string{"rebound.example", "localhost.rebound.example", "127.0.0.1.rebound.example"} {
 		host := name + ":" + address.Port()
 		foreign := s.stranger().with("Host", host)
 		foreign.expect(http.StatusForbidden, http.MethodGet, "/", nil)
 		foreign.refused(http.StatusForbidden, "/api/v1/login", object{"secret": token})
-		foreign.with("Cookie", session).expect(http.StatusForbidden, http.MethodGet, "/api/v1/status", nil)
+		visitor.with("Host", host).with("Cookie", session).expect(http.StatusForbidden, http.MethodGet, "/api/v1/status", nil)
 		foreign.get("/healthz")
 		s.api.with("Host", host).get("/api/v1/status")
 	}

@@ -85,4 +85,9 @@ func BenchmarkPages(b *testing.B) {
 			}
 		})
 	}
+	b.Run("correct", func(b *testing.B) {
+		for b.Loop() {
+			record = decode[memory.Record](b, visitor.post(luna+"records/"+record+"/correct", object{"text": "not " + record})).ID
+		}
+	})
 }

@@ -3,8 +3,11 @@
 package console_test
 
 import (
+	"bytes"
 	"context"
 	"fmt"
+	"image"
+	"image/png"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -47,7 +50,11 @@ func overview(t *testing.T, browser context.Context) {
 	s := newSite(t, rig.Options{Wire: withReporting(syncs)})
 	s.Say("Ada", "hall", "Luna, hello")
 	syncs <- nil
+	var picture bytes.Buffer
+	rig.Must(t, png.Encode(&picture, image.NewGray(image.Rect(0, 0, 3, 3))))
+	s.Write("personas/luna/avatar.png", picture.String())
 	b := s.logIn(browser)
+	b.until("document.querySelector('.mind img')?.naturalWidth === 3")
 	b.see(".mind", "hall")
 	b.see(".mind", "Calls today1")
 	syncs <- errDown
@@ -69,6 +76,8 @@ func chat(t *testing.T, browser context.Context) {
 
 	b.press("a", "Rooms")
 	b.see("h1", "lobby")
+	b.Say("Ada", "lobby", "Luna, I am in the terminal")
+	b.see(".person", "I am in the terminal")
 	b.Answer(fakemodel.Say("Aye.").Text)
 	b.write(".composer textarea", "Orin, are you there?\r")
 	b.see(".why", "Why Orin said that")

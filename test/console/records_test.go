@@ -10,6 +10,7 @@ import (
 	"minds/console"
 	"minds/memory"
 	"minds/minds"
+	"minds/persona"
 	"minds/test/fakemodel"
 	"minds/test/rig"
 )
@@ -35,6 +36,19 @@ func TestACorrectionKeepsTheAudienceAndLeavesNoOldWords(t *testing.T) {
 	has(t, s.LastPrompt(), "Bergen", "bees")
 	s.Say("Ben", "hall", "Luna, where does Ada live?")
 	lacks(t, s.LastPrompt(), "Bergen")
+}
+
+func TestRemovingACrystalTakesItOutOfThePrompt(t *testing.T) {
+	s := newSite(t, rig.Options{})
+	open := audience.Community("local")
+	rig.Must(t, s.Host.Space("luna").Save(t.Context(), minds.CrystalsPrefix+string(open), []persona.Crystal{
+		{ID: "a", Kind: persona.LearnedTrait, Text: "You hum.", Audience: open}, {ID: "b", Kind: persona.LearnedTrait, Text: "You sulk.", Audience: open},
+	}))
+	s.api.post(luna+"crystals/b/remove", nil)
+	s.api.refused(http.StatusNotFound, luna+"crystals/b/remove", nil)
+	s.DM("Ada", "luna", "hello")
+	has(t, s.LastPrompt(), "You hum.")
+	lacks(t, s.LastPrompt(), "sulk")
 }
 
 func TestPinningRetiringRestoringAndForgetting(t *testing.T) {

@@ -63,8 +63,7 @@ func (s *site) stranger() *caller {
 // visitor has logged in as the pages do.
 func (s *site) visitor() *caller {
 	c := s.stranger()
-	c.post("/api/v1/login", object{"secret": token})
-	return c
+	return c.with("Session-Key", decode[console.SessionKey](s.T, c.post("/api/v1/login", object{"secret": token})).Key)
 }
 
 func (c *caller) with(name, value string) *caller {

@@ -22,7 +22,7 @@ func Chromium(t testing.TB) context.Context {
 	if os.Geteuid() == 0 {
 		options = append(options, chromedp.NoSandbox)
 	}
-	names := []string{os.Getenv("CHROMIUM"), "chromium", "chromium-browser", "google-chrome"}
+	names := []string{os.Getenv("CHROMIUM"), "chromium", "chromium-browser", "google-chrome", "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"}
 	found := slices.IndexFunc(names, func(name string) bool {
 		_, err := exec.LookPath(name)
 		return err == nil

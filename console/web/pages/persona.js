@@ -19,8 +19,8 @@ const removeButton = (mind) => button('Remove', () => confirm({
 
 export default async function personaPage({ mind, signal }) {
   const path = mindPath(mind.id, 'persona');
-  const file = await get(path);
-  const { text, version } = drafts.get(mind.id) ?? file;
+  let file = await get(path);
+  let { text, version } = drafts.get(mind.id) ?? file;
   const editor = h('textarea.editor', { spellcheck: 'false', 'aria-label': 'persona.yaml' }, text);
   const [voice, mistake, refusal, standing] = [h('p.words.voice'), problem(''), problem(''), h('span.muted', { role: 'status' })];
   const newest = latest();
@@ -44,9 +44,10 @@ export default async function personaPage({ mind, signal }) {
   }
 
   const discard = button('Discard edits', reopen, 'quiet');
-  const save = button('Save', () => post(path, { text: editor.value, version }).then(() => {
+  const save = button('Save', () => post(path, { text: editor.value, version }).then((saved) => {
+    [file, version, refusal.textContent] = [saved, saved.version, ''];
+    noteEdit();
     toast('Saved. It takes effect on the next turn.');
-    reopen();
   }, (error) => {
     refusal.textContent = error.status === 409 ? `${error.message}. Copy your edits, then discard them to load the newer file.` : `Not saved: ${error.message}`;
   }), 'primary');
