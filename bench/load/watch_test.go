@@ -10,7 +10,6 @@ import (
 
 	"minds/bench/stage"
 	"minds/test/harness"
-	"minds/test/rig"
 )
 
 // watch prints a row for each stretch of the run.
@@ -38,7 +37,7 @@ func (w *watch) awaitQuiet() {
 
 func (w *watch) begin() {
 	stage.Head("Second", "Answered a second", "In flight", "Median ms", "p99 ms", "Waiting", "Unsent", "Unindexed",
-		"Resident MB", "Goroutines", "Host's cores", "Driver's cores")
+		"Resident MB", "Goroutines", "Warnings so far", "Host's cores", "Driver's cores")
 	w.began, w.last = time.Now(), time.Now().Add(-time.Second)
 	w.hostCPU, w.ownCPU = w.usage().CPU, w.ownUsage()
 	w.report()
@@ -54,25 +53,38 @@ func (w *watch) report() {
 	fresh, seconds, metrics := latencies[w.answered:], now.Sub(w.last).Seconds(), w.scrape()
 	stage.Row(int(now.Sub(w.began).Seconds()), float64(len(fresh))/seconds, inFlight, stage.Quantile(fresh, 0.5), stage.Quantile(fresh, 0.99),
 		sum(metrics, `queue="waiting"`), sum(metrics, `queue="unsent"`), sum(metrics, `queue="unindexed"`),
-		usage.ResidentMB, sum(metrics, "go_goroutines"), (usage.CPU-w.hostCPU).Seconds()/seconds, (own-w.ownCPU).Seconds()/seconds)
+		usage.ResidentMB, sum(metrics, "go_goroutines"), strings.Count(w.host.Output(), "level=WARN"),
+		(usage.CPU-w.hostCPU).Seconds()/seconds, (own-w.ownCPU).Seconds()/seconds)
 	w.last, w.answered, w.hostCPU, w.ownCPU = now, len(latencies), usage.CPU, own
 }
 
+// scrape returns nothing if the host is too busy to answer before the next row is due.
 func (w *watch) scrape() string {
-	status, body, err := w.host.Request(http.MethodGet, "/metrics", nil)
-	if rig.Must(w.b, err); status != http.StatusOK {
-		w.b.Fatalf("/metrics: status %d: %s", status, body)
+	scraped := make(chan string, 1)
+	go func() {
+		if status, body, err := w.host.Request(http.MethodGet, "/metrics", nil); err == nil && status == http.StatusOK {
+			scraped <- string(body)
+		}
+	}()
+	select {
+	case metrics := <-scraped:
+		return metrics
+	case <-time.After(*duration / reports):
+		return ""
 	}
-	return string(body)
 }
 
 // sum adds up the samples whose name or labels hold some text.
-func sum(metrics, text string) (total int) {
+func sum(metrics, text string) string {
+	if metrics == "" {
+		return "?"
+	}
+	total := 0
 	for line := range strings.Lines(metrics) {
 		if name, value, _ := strings.Cut(strings.TrimSpace(line), " "); strings.Contains(name, text) {
 			count, _ := strconv.ParseFloat(value, 64)
 			total += int(count)
 		}
 	}
-	return total
+	return strconv.Itoa(total)
 }

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"minds/test/fakemodel"
+	"minds/test/rig"
 )
 
 // Dimensions is the width of the Embedder's vectors, which is that of the default model's.
@@ -26,43 +27,8 @@ func Fresh() string { return Reply(int(written.Add(1))) }
 // IsTurn tells a turn's request from those of summaries and maintenance.
 func IsTurn(r fakemodel.Request) bool { return strings.Contains(string(r.Schema), `"say"`) }
 
-// Answer is the script for minds. A turn says something and makes one note.
-// Any other call gets the least that its schema allows.
-func Answer(r fakemodel.Request) fakemodel.Reply {
-	if IsTurn(r) {
-		return fakemodel.Say(Fresh(), Fresh())
-	}
-	var s schema
-	_ = json.Unmarshal(r.Schema, &s)
-	return fakemodel.JSON(s.least())
-}
-
-type schema struct {
-	Type       any
-	Properties map[string]schema
-	Enum       []any
-	Minimum    int
-}
-
-func (s schema) least() any {
-	switch {
-	case len(s.Enum) > 0:
-		return s.Enum[0]
-	case s.Type == "object":
-		fields := map[string]any{}
-		for name, field := range s.Properties {
-			fields[name] = field.least()
-		}
-		return fields
-	case s.Type == "string":
-		return Fresh()
-	case s.Type == "integer" || s.Type == "number":
-		return s.Minimum
-	case s.Type == "array":
-		return []any{}
-	}
-	return nil
-}
+// Answer is the script for minds, in which a turn says something and makes one note.
+var Answer = rig.Sleeper{}.Script(func(fakemodel.Request) fakemodel.Reply { return fakemodel.Say(Fresh(), Fresh()) })
 
 // Embedder serves OpenAI's embeddings protocol until the benchmark ends, and returns its base address.
 func Embedder(t testing.TB) string {

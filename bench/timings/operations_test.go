@@ -65,7 +65,9 @@ var routes = []string{
 var commands = []string{
 	`version`,
 	`schema`,
+	`completion bash`,
 	`init`,
+	`console`,
 	`persona show {mind}`,
 	`persona export {mind}`,
 	`persona import {card} --id {unused}`,

@@ -68,7 +68,7 @@ func (s *scene) value(name string) string {
 	case "{turn}":
 		return decode[[]identified](s, "GET "+mindPath+"turns")[0].ID
 	case "{note}":
-		id := decode[identified](s, "POST "+mindPath+`observations {"room":"dm:Ada","text":"{message}"}`).ID
+		id := decode[struct{ Record string }](s, "POST "+mindPath+`observations {"room":"dm:Ada","text":"{message}"}`).Record
 		s.must("POST " + mindPath + "memory/index {}")
 		return id
 	case "{retired}":
