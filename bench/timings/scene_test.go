@@ -71,6 +71,9 @@ func (s *scene) value(name string) string {
 		id := decode[struct{ Record string }](s, "POST "+mindPath+`observations {"room":"dm:Ada","text":"{message}"}`).Record
 		s.must("POST " + mindPath + "memory/index {}")
 		return id
+	case "{topic}":
+		s.must("POST " + mindPath + `observations {"room":"dm:Ada","text":"` + unused + ` {message}"}`)
+		return unused
 	case "{retired}":
 		id := s.value("{note}")
 		s.must("POST " + mindPath + "records/" + id + `/mark {"retired":true}`)
