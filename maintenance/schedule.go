@@ -52,13 +52,6 @@ func (b bedtime) due(settings config.Mind, now time.Time) bool {
 	return scheduled && !next.After(wallClock(now, settings.Location())) && now.Sub(b.Stirred).Abs() >= settings.Sleep.Cooldown
 }
 
-// Next is when a Mind's next scheduled pass is due, or zero if it has no schedule.
-func (s *Sleep) Next(mind string) time.Time {
-	settings := s.host.Config().Mind(mind)
-	next, _ := settings.Sleep.Next(s.host.Now().In(settings.Location()))
-	return next
-}
-
 // Tend implements minds.Sleep.
 func (s *Sleep) Tend(ctx context.Context, space desk.Space) {
 	mind, _ := desk.MindOf(space.Name)

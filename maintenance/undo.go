@@ -26,8 +26,8 @@ func (s *Sleep) Undo(ctx context.Context, mind, id string) (run Run, err error) 
 			return nil
 		}
 		now := s.host.Now().UTC()
-		switch latest := slices.IndexFunc(runs, Run.Stands); {
-		case !run.Stands():
+		switch latest := slices.IndexFunc(runs, Run.stands); {
+		case !run.stands():
 			return fmt.Errorf("%w: run %s changed nothing", minds.ErrInvalid, id)
 		case now.Sub(run.Started) > Grace:
 			return fmt.Errorf("%w: run %s is more than %d days old", minds.ErrInvalid, id, Grace/day)
@@ -42,8 +42,8 @@ func (s *Sleep) Undo(ctx context.Context, mind, id string) (run Run, err error) 
 	return run, err
 }
 
-// Stands reports whether a run made changes that have not been undone.
-func (r Run) Stands() bool { return len(r.Counts) > 0 && r.Undone.IsZero() }
+// stands reports whether a run made changes that have not been undone.
+func (r Run) stands() bool { return len(r.Counts) > 0 && r.Undone.IsZero() }
 
 func (s *Sleep) takeBack(ctx context.Context, mind string, space desk.Space, run Run) error {
 	if err := s.host.Indexer.Flush(ctx, mind); err != nil {
