@@ -64,7 +64,6 @@ func (s *Server) room(r *http.Request, m Message) (bridges.Room, error) {
 	if err != nil {
 		return bridges.Room{}, err
 	}
-	// Speaking in someone's DM gives as much away as reading it.
 	room := local.DM(m.From, mind)
 	return room, veilFor(r, mind).refuse(room.Place.Audience)
 }
@@ -75,6 +74,10 @@ func (s *Server) queriedRoom(r *http.Request) (bridges.Room, error) {
 }
 
 func (s *Server) postMessage(r *http.Request, m Message) (minds.Outcome, error) {
+	// A command in someone else's name could link or share their DMs.
+	if _, fromPage := visitOf(r); fromPage && m.From != s.Operator {
+		return minds.Outcome{}, fmt.Errorf("%w: the pages speak only as %s", errRefused, s.Operator)
+	}
 	d, err := s.delivery(r, m)
 	if err != nil {
 		return minds.Outcome{}, err

@@ -13,13 +13,17 @@ import (
 	"minds/test/rig"
 )
 
-// crowdedSite has 200 Minds that have all been in a room, and 100,000 memories for Luna.
-func crowdedSite(t testing.TB) (s *site, someRecord string) {
+func crowd() []string {
 	names := []string{"Luna"}
 	for i := range 199 {
 		names = append(names, fmt.Sprint("Mind", i))
 	}
-	s = newSite(t, rig.Options{Names: names})
+	return names
+}
+
+// crowdedSite has 200 Minds that have all been in a room, and 100,000 memories for Luna.
+func crowdedSite(t testing.TB) (s *site, someRecord string) {
+	s = newSite(t, rig.Options{Names: crowd()})
 	s.Say("Ada", "hall", "Luna, hello")
 	random := rand.New(rand.NewPCG(1, 1))
 	vocabulary := rand.NewZipf(random, 1.1, 10, 20_000)

@@ -27,7 +27,7 @@ func TestInABrowser(t *testing.T) {
 	browser := servers.Chromium(t)
 	for name, test := range map[string]func(*testing.T, context.Context){
 		"login": loggingIn, "overview": overview, "chat": chat, "markup": markupStaysText, "turns": turnsInADM, "memory": curating,
-		"persona": editing, "card": importing, "sleep": sleeping, "desk": deskWork, "layout": layout,
+		"persona": editing, "card": importing, "sleep": sleeping, "desk": deskWork, "crowd": findingOneOfMany, "layout": layout,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, browser) })
 	}
@@ -37,6 +37,7 @@ func loggingIn(t *testing.T, browser context.Context) {
 	b := newSite(t, rig.Options{}).open(browser)
 	b.do(chromedp.Navigate(b.url + "/#login=USED"))
 	b.see(".problem", "has been used")
+	b.photograph("login")
 	b.write("input", "wrong\r")
 	b.see(".problem", "neither")
 	b.write("input", token+"\r")
@@ -61,6 +62,16 @@ func overview(t *testing.T, browser context.Context) {
 	b.see(".health", "check that it is running")
 	b.press(".mind", "Luna")
 	b.see("h1", "Luna")
+}
+
+func findingOneOfMany(t *testing.T, browser context.Context) {
+	b := newSite(t, rig.Options{Names: crowd()}).logIn(browser)
+	b.see("h2", "200 Minds")
+	b.photograph("crowd")
+	b.write("aside input", "mind198")
+	b.until("document.querySelectorAll('.roster a').length === 1")
+	b.press(".roster a", "Mind198")
+	b.see("h1", "Mind198")
 }
 
 func chat(t *testing.T, browser context.Context) {
@@ -115,6 +126,7 @@ func turnsInADM(t *testing.T, browser context.Context) {
 	b.write("dialog input", "a bug report\r")
 	b.see(".banner", "journal")
 	b.see("pre", "I hide a quetzal")
+	b.photograph("revealed")
 	b.press("button", "Hide them")
 	b.see(".withheld", "Withheld")
 	b.press("a", "Journal")
@@ -143,6 +155,7 @@ func curating(t *testing.T, browser context.Context) {
 	}
 	b.press("button", "Correct")
 	b.write("dialog textarea", "Sam lives in Bergen.")
+	b.photograph("dialog")
 	b.press("dialog button", "Save")
 	b.see("blockquote", "Bergen")
 	b.until("!document.querySelector('dialog')")
@@ -193,7 +206,10 @@ func sleeping(t *testing.T, browser context.Context) {
 	s.Model.SetScript(rig.Sleeper{}.Script(nil))
 	b := s.logIn(browser)
 	b.visit("minds/luna/sleep")
+	b.press("button", "Try without")
+	b.see("h3", "A trial")
 	b.press("button", "Sleep now")
+	b.see(".row", "kept")
 	b.see(".change", "Sam keeps bees.")
 	slept := s.note("bees").Status
 	b.press("button", "Undo")

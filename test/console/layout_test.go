@@ -60,12 +60,16 @@ func (b *tab) inspect(state string, pages ...string) {
 			b.visit(page)
 			lacks(b.T, b.text(), "cannot be shown", "undefined", "NaN ", "[object")
 			b.until("[document.documentElement, document.querySelector('main')].every((e) => e.scrollWidth <= e.clientWidth)")
-			if *screenshots != "" {
-				picture, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
-				rig.Must(b.T, err)
-				rig.Must(b.T, os.WriteFile(filepath.Join(*screenshots, fmt.Sprintf("%s-%s-%02d.png", state, screen.name, i)), picture, 0o600))
-			}
+			b.photograph(fmt.Sprintf("%s-%s-%02d", state, screen.name, i))
 		}
+	}
+}
+
+func (b *tab) photograph(name string) {
+	if *screenshots != "" {
+		picture, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
+		rig.Must(b.T, err)
+		rig.Must(b.T, os.WriteFile(filepath.Join(*screenshots, name+".png"), picture, 0o600))
 	}
 }
 

@@ -96,6 +96,7 @@ func TestAWithheldDMCannotBeSearchedOrSpokenIn(t *testing.T) {
 		has(t, s.api.post(luna+"records", asked), secret)
 	}
 	visitor.refused(http.StatusForbidden, "/api/v1/messages", object{"dm": "luna", "from": "Ada", "text": "what do I hide?"})
+	visitor.refused(http.StatusForbidden, "/api/v1/messages", object{"room": "hall", "from": "Ada", "text": "!share all"})
 
 	s.Tell(operator, "luna", "I keep bees", "Sam keeps bees.")
 	has(t, visitor.post(luna+"records", object{"query": "bees"}), "Sam keeps bees.")
