@@ -25,15 +25,15 @@ const markup = `<img src=x onerror=alert(1)><u>hi</u>`
 
 func TestInABrowser(t *testing.T) {
 	browser := servers.Chromium(t)
-	for name, test := range map[string]func(*testing.T, context.Context){
+	for name, test := range map[string]func(context.Context, *testing.T){
 		"login": loggingIn, "overview": overview, "chat": chat, "markup": markupStaysText, "turns": turnsInADM, "memory": curating,
 		"persona": editing, "card": importing, "sleep": sleeping, "desk": deskWork, "crowd": findingOneOfMany, "layout": layout,
 	} {
-		t.Run(name, func(t *testing.T) { test(t, browser) })
+		t.Run(name, func(t *testing.T) { test(browser, t) })
 	}
 }
 
-func loggingIn(t *testing.T, browser context.Context) {
+func loggingIn(browser context.Context, t *testing.T) {
 	b := newSite(t, rig.Options{}).open(browser)
 	b.do(chromedp.Navigate(b.url + "/#login=USED"))
 	b.see(".problem", "has been used")
@@ -46,7 +46,7 @@ func loggingIn(t *testing.T, browser context.Context) {
 	b.see("h1", "Log in")
 }
 
-func overview(t *testing.T, browser context.Context) {
+func overview(browser context.Context, t *testing.T) {
 	syncs := make(chan error)
 	s := newSite(t, rig.Options{Wire: withReporting(syncs)})
 	s.Say("Ada", "hall", "Luna, hello")
@@ -64,7 +64,7 @@ func overview(t *testing.T, browser context.Context) {
 	b.see("h1", "Luna")
 }
 
-func findingOneOfMany(t *testing.T, browser context.Context) {
+func findingOneOfMany(browser context.Context, t *testing.T) {
 	b := newSite(t, rig.Options{Names: crowd()}).logIn(browser)
 	b.see("h2", "200 Minds")
 	b.photograph("crowd")
@@ -74,7 +74,7 @@ func findingOneOfMany(t *testing.T, browser context.Context) {
 	b.see("h1", "Mind198")
 }
 
-func chat(t *testing.T, browser context.Context) {
+func chat(browser context.Context, t *testing.T) {
 	b := newSite(t, rig.Options{Names: []string{"Luna", "Orin"}}).logIn(browser)
 	b.press(".roster a", "Luna")
 	b.see("h3", "Just you and Luna")
@@ -96,7 +96,7 @@ func chat(t *testing.T, browser context.Context) {
 	b.see("pre", "> Orin, are you there?")
 }
 
-func markupStaysText(t *testing.T, browser context.Context) {
+func markupStaysText(browser context.Context, t *testing.T) {
 	s := newSite(t, rig.Options{})
 	s.Write(lunaFile, fmt.Sprintf("name: %q\nidentity: %[1]q\naliases: [Luna]\n", markup))
 	s.Model.SetScript(rig.Sleeper{}.Script(func(fakemodel.Request) fakemodel.Reply {
@@ -115,7 +115,7 @@ func markupStaysText(t *testing.T, browser context.Context) {
 	}
 }
 
-func turnsInADM(t *testing.T, browser context.Context) {
+func turnsInADM(browser context.Context, t *testing.T) {
 	s := newSite(t, rig.Options{})
 	confide(s)
 	b := s.logIn(browser)
@@ -133,7 +133,7 @@ func turnsInADM(t *testing.T, browser context.Context) {
 	b.see(".row", "showed DMs · a bug report")
 }
 
-func curating(t *testing.T, browser context.Context) {
+func curating(browser context.Context, t *testing.T) {
 	s := newSite(t, rig.Options{})
 	s.Tell(operator, "luna", "I live in Trondheim", "Sam lives in Trondheim.")
 	s.Say("Ben", "hall", "Luna, the launch is on Friday")
@@ -165,7 +165,7 @@ func curating(t *testing.T, browser context.Context) {
 	lacks(t, s.Everything("luna"), "Trondheim", "Bergen")
 }
 
-func editing(t *testing.T, browser context.Context) {
+func editing(browser context.Context, t *testing.T) {
 	b := newSite(t, rig.Options{}).logIn(browser)
 	b.visit("minds/luna/persona")
 	b.write(".editor", "name: Luna\rtonne: x")
@@ -185,7 +185,7 @@ func editing(t *testing.T, browser context.Context) {
 	b.see(".voice", "Newer.")
 }
 
-func importing(t *testing.T, browser context.Context) {
+func importing(browser context.Context, t *testing.T) {
 	b := newSite(t, rig.Options{}).logIn(browser)
 	const card = `{"name":"Wren","description":"A lighthouse keeper."}`
 	b.until(`((dataTransfer) => (dataTransfer.items.add(new File([%s], 'wren.json')), dispatchEvent(new DragEvent('drop', {dataTransfer}))))(new DataTransfer())`, card)
@@ -200,7 +200,7 @@ func importing(t *testing.T, browser context.Context) {
 	has(t, b.read("personas/second/persona.yaml"), "lighthouse")
 }
 
-func sleeping(t *testing.T, browser context.Context) {
+func sleeping(browser context.Context, t *testing.T) {
 	s := newSite(t, rig.Options{})
 	s.Tell(operator, "luna", "I keep bees", "Sam keeps bees.")
 	s.Model.SetScript(rig.Sleeper{}.Script(nil))
@@ -232,7 +232,7 @@ func withTools(tools *toolserver.Server) string {
 	return fmt.Sprintf("tools: {town: {url: %q}}\nminds: {luna: {tools: [town]}}\n", tools.URL)
 }
 
-func deskWork(t *testing.T, browser context.Context) {
+func deskWork(browser context.Context, t *testing.T) {
 	tools := toolserver.Start(t)
 	s := newSite(t, rig.Options{Settings: withTools(tools)})
 	s.Model.SetScript(ordering)

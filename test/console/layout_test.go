@@ -28,7 +28,7 @@ import (
 var screenshots = flag.String("screenshots", "", "a folder for a picture of each page, in each size and theme")
 
 // layout draws every page, empty and full, and checks that none is wider than its screen.
-func layout(t *testing.T, browser context.Context) {
+func layout(browser context.Context, t *testing.T) {
 	s := newSite(t, rig.Options{Names: []string{}, Settings: withTools(toolserver.Start(t))})
 	b := s.logIn(browser)
 	b.inspect("none", "overview", "room")
