@@ -52,6 +52,7 @@ services:
       AUTHENTICATION_APIKEY_USERS: minds
       DEFAULT_VECTORIZER_MODULE: none
       DISABLE_TELEMETRY: "true"
+      USE_BLOCKMAX_WAND: "false"
       GO_PROFILING_DISABLE: "true"
     volumes: [weaviate:/var/lib/weaviate]
     healthcheck:

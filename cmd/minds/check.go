@@ -153,7 +153,7 @@ func (r *report) checkStores(ctx context.Context, _ home, settings *config.Confi
 		if err == nil {
 			err = errors.Join(store.Check(ctx), store.Close())
 		}
-		r.add("weaviate", err, "answers")
+		r.add("weaviate", err, "answers. It should run with USE_BLOCKMAX_WAND=false, which cannot be checked from here")
 	}
 }
 

@@ -1,6 +1,7 @@
 package servers
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -34,6 +35,8 @@ var weaviateSettings = []string{
 	"RAFT_BOOTSTRAP_EXPECT=1",
 	"RAFT_TIMEOUTS_MULTIPLIER=1",
 	"LOG_LEVEL=warning",
+	// Off, as the manual asks. A benchmark of Weaviate's own speed turns it back on.
+	"USE_BLOCKMAX_WAND=" + cmp.Or(os.Getenv("USE_BLOCKMAX_WAND"), "false"),
 }
 
 // WeaviateServer is a Weaviate whose address and data outlast a restart. Some
