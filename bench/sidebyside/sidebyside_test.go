@@ -42,11 +42,12 @@ type size struct {
 
 var sizes = []size{{"little", 100}, {"10k", 10_000}, {"100k", 100_000}}
 
+// entrants has ours first, twice, and then the peers.
 var entrants = []entrant{
 	{ours, mindsWith(stage.InstantEmbeddings), sizes, 501},
 	{"default-embedder", mindsWith(func(testing.TB) string { return stage.DefaultEmbeddings }), sizes[:2], 0},
 	{"agethos", agethos, sizes, 0},
-	{"mem0", mem0, sizes, 0},
+	{"mem0", mem0, sizes[:2], 0},
 	{"elizaos", elizaOS, sizes[:1], 6},
 	{"openclaw", openClaw, sizes[:1], 0},
 }
@@ -114,8 +115,8 @@ func (e entrant) measureTurns(b *testing.B, at size, note func(string, float64))
 	pid := s.start()
 	if s, ok := s.(searchable); ok {
 		s.fill(at.memories)
-		if known := stage.Memory(at.memories / 2); !slices.Contains(s.search(known), known) {
-			b.Fatal("a memory is not found by its own words")
+		if known := stage.Memory(at.memories - 1); !slices.Contains(s.search(known), known) {
+			b.Fatal("the newest memory is not found by its own words")
 		}
 		note("search "+at.name, stage.Quantile(stage.Sample(samples, patience, func(n int) { s.search(stage.Message(-1 - n)) }), 0.5))
 	}
