@@ -34,6 +34,7 @@ linters:
     # The layout: a package imports only those listed before it, or its own family.
     # Only cmd/minds picks a store or a bridge, so a later row sees those three
     # families' root packages ($ means exactly that package) and nothing below them.
+    # The exceptions are vocabulary: local rooms' names, and the lines of a history file.
     depguard:
       rules:
         config:
@@ -74,7 +75,7 @@ linters:
         minds:
           list-mode: lax
           files: ["${base-path}/minds/**", "!$test"]
-          allow: [minds/config, minds/audience, minds/desk$, minds/model, minds/bridges$, minds/persona, minds/memory$, minds/minds]
+          allow: [minds/config, minds/audience, minds/desk$, minds/model, minds/bridges$, minds/bridges/local, minds/persona, minds/memory$, minds/memory/history, minds/minds]
           deny: *others
         maintenance:
           list-mode: lax
@@ -89,7 +90,7 @@ linters:
         console:
           list-mode: lax
           files: ["${base-path}/console/**", "!$test"]
-          allow: [minds/config, minds/audience, minds/desk$, minds/model, minds/bridges$, minds/persona, minds/memory$, minds/minds, minds/maintenance, minds/backup, minds/console]
+          allow: [minds/config, minds/audience, minds/desk$, minds/model, minds/bridges$, minds/persona, minds/memory$, minds/minds, minds/maintenance, minds/backup, minds/console, minds/bridges/local]
           deny: *others
   exclusions:
     rules:

@@ -135,7 +135,7 @@ func (s *Server) carry(r *http.Request, mind string, c Carry) (Carried, error) {
 
 // export writes JSON Lines. If it fails midway it breaks the connection, so that a part is never taken for the whole.
 func (s *Server) export(w http.ResponseWriter, r *http.Request) {
-	mind, err := s.resolve(r.PathValue("mind"))
+	mind, err := s.Host.Resolve(r.PathValue("mind"))
 	if err == nil {
 		err = s.Host.Indexer.Flush(r.Context(), mind)
 	}

@@ -60,7 +60,7 @@ func (s *Server) room(r *http.Request, m Message) (bridges.Room, error) {
 	if err := local.CheckName(m.From); err != nil {
 		return bridges.Room{}, invalid("from %v", err)
 	}
-	mind, err := s.resolve(m.DM)
+	mind, err := s.Host.Resolve(m.DM)
 	if err != nil {
 		return bridges.Room{}, err
 	}

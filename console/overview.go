@@ -1,11 +1,8 @@
 package console
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"net/http"
-	"os"
 	"strconv"
 
 	"minds/audience"
@@ -48,18 +45,6 @@ func (s *Server) routeOverview(api *router) {
 		days, _ := strconv.Atoi(r.URL.Query().Get("days"))
 		return s.Host.Days(r.Context(), mind, max(days, 1))
 	}))
-}
-
-// resolve finds a Mind by its id or name. One whose folder has gone is no longer found.
-func (s *Server) resolve(name string) (string, error) {
-	mind, err := s.Host.Resolve(name)
-	if mind == "" {
-		return "", err
-	}
-	if _, missing := os.Stat(s.Host.Personas.Dir(mind)); errors.Is(missing, fs.ErrNotExist) {
-		return "", fmt.Errorf("%w: %s has been removed", minds.ErrNotFound, mind)
-	}
-	return mind, err
 }
 
 func (s *Server) portraits(*http.Request) ([]Portrait, error) {

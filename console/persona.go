@@ -56,7 +56,7 @@ func (s *Server) routePersona(api *router) {
 // forPersona is forMind for routes that must also reach a persona that has never been valid.
 func forPersona[T any](s *Server, handle func(r *http.Request, mind string) (T, error)) endpoint {
 	return answer(func(r *http.Request) (result T, err error) {
-		mind, err := s.resolve(r.PathValue("mind"))
+		mind, err := s.Host.Resolve(r.PathValue("mind"))
 		if mind == "" {
 			return result, err
 		}

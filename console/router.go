@@ -103,7 +103,7 @@ func taking[In any](e endpoint) endpoint {
 // forMind is answer for a route with a {mind} in its path.
 func forMind[T any](s *Server, handle func(r *http.Request, mind string) (T, error)) endpoint {
 	return answer(func(r *http.Request) (result T, err error) {
-		mind, err := s.resolve(r.PathValue("mind"))
+		mind, err := s.Host.Resolve(r.PathValue("mind"))
 		if err != nil {
 			return result, err
 		}

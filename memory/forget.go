@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"minds/bridges"
 	"minds/desk"
 )
 
@@ -48,7 +49,17 @@ func (x *Indexer) Forget(ctx context.Context, mind string, ids []string) error {
 
 // forget turns a Forget entry into tombstones and a Purge entry, in one commit.
 func (x *Indexer) forget(ctx context.Context, mind string, space desk.Space, entry desk.Item[Change]) error {
-	trail, err := followTrail(ctx, x.Memory.Store, mind, entry.Value)
+	spaces, err := x.Desk.Spaces(ctx)
+	if err != nil {
+		return err
+	}
+	var minds []string
+	for _, name := range spaces {
+		if id, ok := desk.MindOf(name); ok {
+			minds = append(minds, bridges.MindID(id))
+		}
+	}
+	trail, err := followTrail(ctx, x.Memory.Store, mind, entry.Value, minds)
 	if err != nil {
 		return err
 	}

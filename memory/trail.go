@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"time"
 
 	"minds/audience"
 	"minds/bridges"
@@ -43,7 +44,8 @@ type termIn struct {
 	audience audience.Audience
 }
 
-func followTrail(ctx context.Context, store Store, mind string, c Change) (*trail, error) {
+// followTrail is given the Person.ID of every Mind, whose lines may restate what is forgotten.
+func followTrail(ctx context.Context, store Store, mind string, c Change, minds []string) (*trail, error) {
 	t := &trail{
 		store: store, mind: mind, gone: Gone{},
 		exposed: map[string]bool{}, holders: map[string][]*forgottenText{}, elsewhere: map[termIn]bool{},
@@ -64,17 +66,49 @@ func followTrail(ctx context.Context, store Store, mind string, c Change) (*trai
 		}
 	}
 	t.besides = termsBesides(roots)
-	// Oldest first, one pass sees each record after those it could have come from.
-	since := slices.MinFunc(roots, oldestFirst).Time
-	for r, err := range Walk(ctx, store, mind, Filter{Everything: true, Since: since}) {
-		if err == nil {
-			err = t.follow(ctx, []Record{r})
+	return t, t.spread(ctx, slices.MinFunc(roots, oldestFirst).Time, minds)
+}
+
+// spread looks at whatever cites a record that goes, and at what Minds have
+// written since in each exposed conversation, until no more go.
+func (t *trail) spread(ctx context.Context, since time.Time, minds []string) error {
+	cited, searched := map[string]bool{}, map[string]bool{}
+	for {
+		var filters []Filter
+		for ids := range slices.Chunk(notYet(t.gone, cited), 200) {
+			filters = append(filters, Filter{Everything: true, RestsOn: ids})
 		}
-		if err != nil {
-			return nil, err
+		for _, name := range notYet(t.exposed, searched) {
+			filters = append(filters,
+				Filter{Everything: true, Conversation: name, Since: since, Kinds: []Kind{Line}, People: minds},
+				Filter{Everything: true, Conversation: name, Since: since, Kinds: []Kind{Note, Insight, Profile, FollowUp, Ruling, Goal, Echo}})
+		}
+		if len(filters) == 0 {
+			return nil
+		}
+		for _, filter := range filters {
+			for r, err := range Walk(ctx, t.store, t.mind, filter) {
+				if err == nil {
+					err = t.follow(ctx, []Record{r})
+				}
+				if err != nil {
+					return err
+				}
+			}
 		}
 	}
-	return t, t.followCitations(ctx)
+}
+
+// notYet returns the keys that are not marked as done, and marks them.
+func notYet[V any](all map[string]V, done map[string]bool) []string {
+	var keys []string
+	for key := range all {
+		if !done[key] {
+			keys, done[key] = append(keys, key), true
+		}
+	}
+	slices.Sort(keys)
+	return keys
 }
 
 func termsBesides(roots []Record) map[string]map[string]bool {
@@ -99,24 +133,6 @@ func termsBesides(roots []Record) map[string]map[string]bool {
 		}
 	}
 	return besides
-}
-
-// followCitations reaches records that are dated no later than what they cite,
-// such as a strengthened or merged note.
-func (t *trail) followCitations(ctx context.Context) error {
-	for before := 0; before != len(t.gone); {
-		before = len(t.gone)
-		for ids := range slices.Chunk(slices.Sorted(maps.Keys(t.gone)), 200) {
-			citing, err := Collect(ctx, t.store, t.mind, Filter{Everything: true, RestsOn: ids})
-			if err == nil {
-				err = t.follow(ctx, citing)
-			}
-			if err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }
 
 func (t *trail) take(r Record) {

@@ -16,7 +16,7 @@ const (
 	stateKey           = "state"
 	acquaintancePrefix = "bond/"
 	situationPrefix    = memory.DerivedPrefix + "situation/"
-	// CrystalsPrefix, with an audience, is the key of a []persona.Crystal: what the Mind has become for that audience.
+	// CrystalsPrefix and an audience make the key of a []persona.Crystal: what the Mind has become for that audience.
 	CrystalsPrefix = "become/"
 )
 

@@ -91,6 +91,11 @@ func (l *Library) load(id string) (*Persona, error) {
 		}
 		cached, _ = l.personas.LoadOrStore(id, &watched[*Persona]{})
 	}
+	// An editor may take the file away for a moment, but not its folder.
+	if _, err := os.Stat(l.Dir(id)); errors.Is(err, fs.ErrNotExist) {
+		l.personas.Delete(id)
+		return nil, l.unknown(id)
+	}
 	files, err := filesIn(filepath.Join(l.Dir(id), LoreFolder), ".yaml", ".yml")
 	files = append([]string{filepath.Join(l.Dir(id), FileName)}, files...)
 	p, problem := cached.(*watched[*Persona]).get(files, parseWithLore)
