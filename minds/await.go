@@ -112,7 +112,7 @@ func (h *Host) settled(ctx context.Context, mind, line string, changed <-chan st
 		if _, err := h.Personas.Get(mind); err != nil {
 			return receipt{Problem: err.Error()}, nil
 		}
-		if !pause(ctx, 500*time.Millisecond, changed) {
+		if !pause(ctx, sweepInterval, changed) {
 			return r, ctx.Err()
 		}
 	}

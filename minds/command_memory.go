@@ -2,6 +2,7 @@ package minds
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -22,11 +23,11 @@ const (
 	shortID       = 6
 )
 
-// theirs returns, newest first, the records that the sender has
+// theirs returns, newest first, the records of some kinds, or all, that the sender has
 // a say over: all of their DMs, and elsewhere what is from or about them.
 // Unless anywhere is set, that stops at what this room may see. What others
 // said about them in private is never included, so its existence is not given away.
-func (c *command) theirs(ctx context.Context, anywhere bool) ([]memory.Record, error) {
+func (c *command) theirs(ctx context.Context, kinds []memory.Kind, anywhere bool) ([]memory.Record, error) {
 	if err := c.host.Indexer.Flush(ctx, c.id); err != nil {
 		return nil, err
 	}
@@ -34,16 +35,12 @@ func (c *command) theirs(ctx context.Context, anywhere bool) ([]memory.Record, e
 	if err != nil {
 		return nil, err
 	}
-	var dms audience.View
-	for _, id := range c.identities {
-		dms = append(dms, audience.Direct(id))
-	}
-	store := c.host.Memory.Store
-	records, err := memory.Collect(ctx, store, c.id, memory.Filter{View: dms})
+	store, dms := c.host.Memory.Store, c.dms()
+	records, err := memory.Collect(ctx, store, c.id, memory.Filter{View: dms, Kinds: kinds})
 	if err != nil {
 		return nil, err
 	}
-	for r, err := range memory.Walk(ctx, store, c.id, memory.Filter{Everything: true, People: c.identities}) {
+	for r, err := range memory.Walk(ctx, store, c.id, memory.Filter{Everything: true, Kinds: kinds, People: c.identities}) {
 		if err != nil {
 			return nil, err
 		}
@@ -55,20 +52,35 @@ func (c *command) theirs(ctx context.Context, anywhere bool) ([]memory.Record, e
 	return records, nil
 }
 
+func (c *command) dms() audience.View {
+	var dms audience.View
+	for _, id := range c.identities {
+		dms = append(dms, audience.Direct(id))
+	}
+	return dms
+}
+
+// countLines counts the lines that theirs would return for this room.
+func (c *command) countLines(ctx context.Context) (int, error) {
+	view, err := c.host.View(ctx, c.place)
+	if err != nil {
+		return 0, err
+	}
+	store, lines := c.host.Memory.Store, []memory.Kind{memory.Line}
+	private, err := store.Count(ctx, c.id, memory.Filter{View: c.dms(), Kinds: lines})
+	elsewhere, also := store.Count(ctx, c.id, memory.Filter{View: slices.DeleteFunc(view, c.dms().Sees), Kinds: lines, People: c.identities})
+	return private + elsewhere, errors.Join(err, also)
+}
+
 func (c *command) memories(ctx context.Context) (answer, error) {
-	records, err := c.theirs(ctx, false)
+	notes, err := c.theirs(ctx, []memory.Kind{memory.Note, memory.Insight, memory.Profile, memory.FollowUp, memory.Ruling, memory.Goal}, false)
 	if err != nil {
 		return answer{}, err
 	}
-	lines := 0
-	for _, r := range records {
-		if r.Kind == memory.Line {
-			lines++
-		}
+	lines, err := c.countLines(ctx)
+	if err != nil {
+		return answer{}, err
 	}
-	notes := slices.DeleteFunc(records, func(r memory.Record) bool {
-		return r.Kind == memory.Line || r.Kind == memory.Lore || r.Kind == memory.Echo
-	})
 	// What is still recalled comes before what is only kept for a time.
 	slices.SortStableFunc(notes, func(a, b memory.Record) int { return retiredLast(a) - retiredLast(b) })
 	if len(notes) == 0 {
@@ -149,7 +161,7 @@ func (c *command) forget(ctx context.Context) (answer, error) {
 		}
 		return answer{text: "It's gone, with everything that I made from it.", stage: drop}, c.host.Indexer.Forget(ctx, c.id, p.IDs)
 	}
-	records, err := c.theirs(ctx, true)
+	records, err := c.theirs(ctx, nil, true)
 	if err != nil {
 		return answer{}, err
 	}

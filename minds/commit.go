@@ -74,7 +74,7 @@ func (t *turn) follow(ctx context.Context, c *Conversation, said string, windowM
 	}
 	if len(t.reply.Remember) > 0 {
 		// The next turn would wait for these notes.
-		t.jobs.kick("index", func(<-chan struct{}) { t.index() })
+		t.indexNow()
 	}
 	if len(t.reply.Desk)+len(t.requests) > 0 || t.settings().Plan != "" {
 		t.wake(topicAgenda)

@@ -53,6 +53,7 @@ type filing struct {
 	choices       choices
 	conversations map[string]*Conversation
 	lines         []memory.Record
+	forgets       bool
 }
 
 func (m *mind) file(ctx context.Context, deliveries []desk.Item[bridges.Delivery]) error {
@@ -87,13 +88,16 @@ func (m *mind) file(ctx context.Context, deliveries []desk.Item[bridges.Delivery
 			m.attend(name)
 		}
 	}
+	if f.forgets {
+		m.indexNow()
+	}
 	m.announce(ctx, topicSettled, "")
 	return nil
 }
 
 // change stages a memory change after the lines filed so far.
 func (f *filing) change(c memory.Change) {
-	c.Put, f.lines = f.lines, nil
+	c.Put, f.lines, f.forgets = f.lines, nil, f.forgets || len(c.Forget) > 0
 	memory.Write(f.tx, c)
 }
 

@@ -20,7 +20,7 @@ const (
 	topicAgenda  = "agenda"
 	tendInterval = time.Minute
 	// These let the lines of a lively exchange gather, to be indexed and embedded together.
-	indexDelay = 100 * time.Millisecond
+	indexDelay = 2 * time.Second
 	embedDelay = 200 * time.Millisecond
 )
 
@@ -128,6 +128,8 @@ func (m *mind) attendAll(ctx context.Context) error {
 	}
 	return err
 }
+
+func (m *mind) indexNow() { m.jobs.kick("index", func(<-chan struct{}) { m.index() }) }
 
 func (m *mind) index() {
 	err := m.host.Indexer.Flush(m.finishing, m.id)

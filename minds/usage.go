@@ -103,6 +103,8 @@ func values[T any](items []desk.Item[T]) []T {
 // as they end, and sets tokens aside for turns under way, so that a flood of
 // turns at once cannot all pass under a cap.
 type ledger struct {
+	reading sync.Mutex
+
 	mu             sync.Mutex
 	date           string
 	read           time.Time
@@ -115,9 +117,21 @@ func accounts(mind string, people []string) []string {
 	return append([]string{hostAccount, desk.MindSpace(mind)}, people...)
 }
 
+// refresh reads every Mind's spending, if that is due. Only on a new day does anyone wait for another's reading.
 func (l *ledger) refresh(ctx context.Context, h *Host) error {
 	date := h.today().Format(time.DateOnly)
-	if date == l.date && time.Since(l.read) < ledgerRefresh {
+	due := func() (today, stale bool) {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		return date == l.date, date != l.date || time.Since(l.read) > ledgerRefresh
+	}
+	if today, stale := due(); !today {
+		l.reading.Lock()
+	} else if !stale || !l.reading.TryLock() {
+		return nil
+	}
+	defer l.reading.Unlock()
+	if _, stale := due(); !stale {
 		return nil
 	}
 	spent := map[string]int{}
@@ -132,6 +146,8 @@ func (l *ledger) refresh(ctx context.Context, h *Host) error {
 			spent[person] += tokens
 		}
 	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
 	if date == l.date {
 		// What was spent here may not be committed yet.
 		for account, tokens := range l.spent {
@@ -167,11 +183,11 @@ func (a allowance) slowdown() time.Duration {
 
 func (h *Host) allowance(ctx context.Context, mind string, people []string) (allowance, error) {
 	l := &h.ledger
-	l.mu.Lock()
-	defer l.mu.Unlock()
 	if err := l.refresh(ctx, h); err != nil {
 		return allowance{}, err
 	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
 	return l.allowance(h.Config(), mind, people, nil), nil
 }
 

@@ -20,18 +20,21 @@ import (
 )
 
 const (
-	// maxOpen is how many Minds' files stay open while not in use.
-	maxOpen = 16
-	// idleAfter is how long an unused file stays open, and an unsearched index loaded.
-	idleAfter = 10 * time.Minute
+	// maxOpen is how many Minds' files stay open while not in use. Opening one
+	// costs more than a whole turn, and an open one takes about a megabyte.
+	maxOpen = 1024
+	// An unused file is closed after closeAfter, and an unsearched index dropped after idleAfter.
+	closeAfter = time.Minute
+	idleAfter  = 10 * time.Minute
 )
 
 var errClosed = errors.New("the memory store is closed")
 
 // Store implements memory.Store.
 type Store struct {
-	dir   string
-	calls sync.WaitGroup
+	dir     string
+	maxOpen int
+	calls   sync.WaitGroup
 
 	mu     sync.Mutex
 	minds  map[string]*shelf
@@ -68,10 +71,10 @@ func Open(dir string) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("open the memory folder: %w", err)
 	}
-	s := &Store{dir: dir, minds: map[string]*shelf{}, opened: map[*shelf]bool{}}
+	s := &Store{dir: dir, maxOpen: maxOpen, minds: map[string]*shelf{}, opened: map[*shelf]bool{}}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.sweep = time.AfterFunc(idleAfter/4, func() { s.unloadIdle(time.Now().Add(-idleAfter)) })
+	s.sweep = time.AfterFunc(closeAfter/2, func() { s.unloadIdle(time.Now()) })
 	return s, nil
 }
 
@@ -145,7 +148,7 @@ func (s *Store) release(sh *shelf) {
 	sh.users--
 	sh.used = time.Now()
 	var oldest *shelf
-	if len(s.opened) > maxOpen {
+	if len(s.opened) > s.maxOpen {
 		for other := range s.opened {
 			if other.users == 0 && (oldest == nil || other.used.Before(oldest.used)) {
 				oldest = other
@@ -169,8 +172,8 @@ func (s *Store) evictAndUnlock(sh *shelf) {
 	_ = sh.closeFile() // Every write is already durable, and the next open recovers the log.
 }
 
-// unloadIdle frees whatever has not been used since a given time.
-func (s *Store) unloadIdle(since time.Time) {
+// unloadIdle frees whatever has gone unused for too long.
+func (s *Store) unloadIdle(now time.Time) {
 	s.mu.Lock()
 	if s.closed {
 		s.mu.Unlock()
@@ -178,7 +181,7 @@ func (s *Store) unloadIdle(since time.Time) {
 	}
 	s.calls.Add(1)
 	defer s.calls.Done()
-	s.sweep.Reset(idleAfter / 4)
+	s.sweep.Reset(closeAfter / 2)
 	shelves := slices.Collect(maps.Values(s.minds))
 	s.mu.Unlock()
 
@@ -188,8 +191,8 @@ func (s *Store) unloadIdle(since time.Time) {
 			s.mu.Unlock()
 			continue
 		}
-		sh.index.unload(since)
-		if s.opened[sh] && sh.used.Before(since) {
+		sh.index.unload(now.Add(-idleAfter))
+		if s.opened[sh] && now.Sub(sh.used) > closeAfter {
 			s.evictAndUnlock(sh)
 		} else {
 			s.mu.Unlock()

@@ -114,14 +114,15 @@ func TestIdleMindsHoldNothingOpen(t *testing.T) {
 		}
 		return files, partitions
 	}
-	for i := range maxOpen + 4 {
+	s.maxOpen = 8
+	for i := range s.maxOpen + 4 {
 		must(t, s.Put(t.Context(), fmt.Sprint(i), []memory.Record{line(1, "pear")}))
 	}
-	if files, partitions := held(); files != maxOpen || partitions != 0 {
+	if files, partitions := held(); files != s.maxOpen || partitions != 0 {
 		t.Errorf("writing left %d files open and %d partitions loaded", files, partitions)
 	}
 	find(t, s, "0", "pear")
-	s.unloadIdle(time.Now().Add(time.Second))
+	s.unloadIdle(time.Now().Add(idleAfter + time.Second))
 	if files, partitions := held(); files+partitions != 0 {
 		t.Errorf("%d files and %d partitions outlived their use", files, partitions)
 	}

@@ -142,9 +142,15 @@ func (w *writer) put(r memory.Record) {
 	if len(r.Vector) == 0 && r.Embedder != "" {
 		r.Embedder = old.Embedder
 	}
-	if seq != 0 && len(r.Vector) == 0 && sameText(&old, &r) && sameKeys(&old, &r) {
-		w.exec("UPDATE records SET body = ? WHERE seq = ?", w.encode(r), seq)
-		return
+	if seq != 0 && sameText(&old, &r) && sameKeys(&old, &r) {
+		if len(r.Vector) > 0 {
+			w.setVector(seq, &r)
+			return
+		}
+		if r.Embedder == old.Embedder {
+			w.exec("UPDATE records SET body = ? WHERE seq = ?", w.encode(r), seq)
+			return
+		}
 	}
 	if len(r.Vector) == 0 && r.Embedder != "" {
 		var vector []byte
@@ -160,15 +166,24 @@ func (w *writer) put(r memory.Record) {
 	w.insert(seq, &r)
 }
 
+// setVector leaves alone the rows and indexes that a vector has no part in.
+func (w *writer) setVector(seq int64, r *memory.Record) {
+	e := newEntry(seq, r)
+	w.exec("UPDATE records SET embedder = ?, body = ? WHERE seq = ?", r.Embedder, w.encode(*r), seq)
+	w.exec("INSERT OR REPLACE INTO vectors VALUES (?, ?)", seq, encodeVector(r.Vector))
+	w.exec("UPDATE entries SET entry = ? WHERE audience = ? AND seq = ?", []byte(e), string(r.Audience), seq)
+	w.changes = append(w.changes, change{audience: r.Audience, seq: seq}, change{audience: r.Audience, seq: seq, entry: e})
+}
+
 // sameText reports whether two versions of a record can share a place in the index.
 func sameText(a, b *memory.Record) bool {
 	return a.Audience == b.Audience && a.Text == b.Text && a.From == b.From && slices.Equal(a.About, b.About)
 }
 
-// sameKeys reports whether every other field that is filtered on is unchanged.
+// sameKeys reports whether every other field that is filtered on, except Embedder, is unchanged.
 func sameKeys(a, b *memory.Record) bool {
 	return a.Kind == b.Kind && a.Status == b.Status && a.Conversation == b.Conversation && a.Previous == b.Previous &&
-		a.Time.Equal(b.Time) && a.Scored == b.Scored && a.Embedder == b.Embedder && slices.Equal(restsOn(a), restsOn(b))
+		a.Time.Equal(b.Time) && a.Scored == b.Scored && slices.Equal(restsOn(a), restsOn(b))
 }
 
 func restsOn(r *memory.Record) []string { return slices.Concat(r.Sources, r.Context, r.Links) }
