@@ -1,6 +1,7 @@
 package embedded
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"math"
@@ -26,7 +27,13 @@ func (s *Store) Search(ctx context.Context, mind string, q memory.Probe) (found 
 		if err != nil {
 			return err
 		}
-		found, err = sh.db.candidates(ctx, search.run(&sh.index))
+		byKeyword, byVector := search.run(&sh.index)
+		if byVector, err = sh.db.settle(ctx, byVector, &q); err != nil {
+			return err
+		}
+		matches := append(byKeyword, byVector...)
+		slices.SortFunc(matches, func(a, b match) int { return int(a.seq - b.seq) })
+		found, err = sh.db.candidates(ctx, slices.Compact(matches))
 		return err
 	})
 	return found, err
@@ -93,7 +100,8 @@ func (sh *shelf) prepareSearch(ctx context.Context, q *memory.Probe) (*search, e
 	return s, sh.db.each(ctx, selection.text("seq"), selection.args, []any{&seq}, func() error { s.only[seq] = true; return nil })
 }
 
-func (s *search) run(ix *index) []match {
+// run returns the best by each measure, best first, and by vector up to closeCalls more than the limit.
+func (s *search) run(ix *index) (byKeyword, byVector []match) {
 	ix.mu.RLock()
 	defer ix.mu.RUnlock()
 	defer runtime.KeepAlive(s) // The index may have let go of its partitions, and so of their blocks.
@@ -104,8 +112,10 @@ func (s *search) run(ix *index) []match {
 	}
 	s.scoreKeywords()
 	toward := newDirection(s.Vector)
-	chosen := append(s.bestByKeyword(), s.bestByVector(toward)...)
+	return s.matches(s.bestByKeyword(), toward), s.matches(s.bestByVector(toward), toward)
+}
 
+func (s *search) matches(chosen []choice, toward direction) []match {
 	matches := make([]match, len(chosen))
 	for i, c := range chosen {
 		d := &c.part.docs[c.slot]
@@ -114,8 +124,37 @@ func (s *search) run(ix *index) []match {
 			matches[i].similarity = c.part.spaces[at].cosine(int(d.row), toward)
 		}
 	}
-	slices.SortFunc(matches, func(a, b match) int { return int(a.seq - b.seq) })
-	return slices.Compact(matches)
+	return matches
+}
+
+// closeCalls is how many matches on each side of the limit may be out of order, through the index's rounding.
+const closeCalls = 3
+
+// settle cuts matches to the limit, judging those near the cut by their stored vectors.
+func (db *database) settle(ctx context.Context, matches []match, q *memory.Probe) ([]match, error) {
+	if len(matches) <= q.Limit {
+		return matches, nil
+	}
+	near := matches[max(0, q.Limit-closeCalls):]
+	seqs := make([]int64, len(near))
+	for i, m := range near {
+		seqs[i] = m.seq
+	}
+	var seq int64
+	var encoded sql.RawBytes
+	exact := map[int64]float64{}
+	err := db.each(ctx, "SELECT seq, vector FROM vectors WHERE seq"+anyOf, []any{jsonList(seqs)}, []any{&seq, &encoded}, func() error {
+		var product, squares float64
+		if stored := decodeVector(encoded); len(stored) == len(q.Vector) {
+			for i, x := range stored {
+				product, squares = product+float64(x*q.Vector[i]), squares+float64(x*x)
+			}
+			exact[seq] = product / math.Sqrt(squares)
+		}
+		return nil
+	})
+	slices.SortStableFunc(near, func(a, b match) int { return cmp.Compare(exact[b.seq], exact[a.seq]) })
+	return matches[:q.Limit], err
 }
 
 func (s *search) spaceIn(p *part) int { return p.spaceOf(hash(s.Embedder), len(s.Vector)) }
@@ -195,7 +234,7 @@ func (s *search) bestByKeyword() []choice {
 }
 
 func (s *search) bestByVector(toward direction) []choice {
-	best := podium{size: s.Limit, bar: -2}
+	best := podium{size: s.Limit + closeCalls, bar: -2}
 	for _, p := range s.parts {
 		if at := s.spaceIn(p); at >= 0 {
 			space := p.spaces[at]
