@@ -81,7 +81,7 @@ func TestFailedUpdateCommitsNothing(t *testing.T) {
 	space := newSpace(t)
 	for want, change := range map[string]func(*desk.Tx) error{
 		"changed my mind":        func(*desk.Tx) error { return errors.New("changed my mind") },
-		"cannot be stored: c":               func(tx *desk.Tx) error { tx.Put("c", func() {}); return nil },
+		"cannot be stored: c":    func(tx *desk.Tx) error { tx.Put("c", func() {}); return nil },
 		"decode a":               func(tx *desk.Tx) error { tx.Get("a", new(string)); return nil },
 		desk.ErrConflict.Error(): func(tx *desk.Tx) error { tx.Remove("inbox", "12345"); return nil },
 	} {
