@@ -33,8 +33,9 @@ const smolModelfile = "PARAMETER min_p 0.2\nPARAMETER repeat_penalty 1.1\n"
 
 var checkpoint = []string{"config.json", "tokenizer_config.json", "tokenizer.json", "model.safetensors"}
 
-// Smallest is the last resort: it follows a schema, but makes poor company.
-var Smallest = Weights{"HuggingFaceTB/SmolLM2-360M-Instruct", checkpoint, "q8_0", 4096, smolModelfile}
+// Smallest is the last resort: it follows a schema, but makes poor company. It needs
+// only one thread, and Ollama's threads stall each other badly on a busy machine.
+var Smallest = Weights{"HuggingFaceTB/SmolLM2-360M-Instruct", checkpoint, "q8_0", 4096, smolModelfile + "PARAMETER num_thread 1\n"}
 
 // preferred is best first. All are under the Apache 2.0 licence. The first
 // keeps a persona, knows many languages and calls tools, in 2.5 GB.
