@@ -187,20 +187,4 @@ func (b *bed) calls(kind string) int {
 	return len(slices.DeleteFunc(b.Model.Requests(), func(r fakemodel.Request) bool { return r.SchemaName != kind }))
 }
 
-func has(t testing.TB, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Fatalf("%q is not in:\n%s", part, text)
-		}
-	}
-}
-
-func lacks(t testing.TB, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if at := strings.Index(strings.ToLower(text), strings.ToLower(part)); at >= 0 {
-			t.Fatalf("%q is in: …%s…", part, text[max(0, at-400):min(len(text), at+200)])
-		}
-	}
-}
+var has, lacks = rig.Has, rig.Lacks

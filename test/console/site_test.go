@@ -194,20 +194,4 @@ func (s *site) note(text string) memory.Record {
 	return memory.Record{}
 }
 
-func has(t testing.TB, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Fatalf("%q is not in:\n%s", part, text)
-		}
-	}
-}
-
-func lacks(t testing.TB, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if strings.Contains(strings.ToLower(text), strings.ToLower(part)) {
-			t.Fatalf("%q is in:\n%s", part, text)
-		}
-	}
-}
+var has, lacks = rig.Has, rig.Lacks

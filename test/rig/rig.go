@@ -42,14 +42,6 @@ func Embedded(t testing.TB, home string) (desk.Store, memory.Store) {
 	return d, m
 }
 
-// Must ends the test on an error.
-func Must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // Options describe a Rig. The zero value is one Mind, Luna, on the embedded stores.
 type Options struct {
 	// Names are the personas'. Each id is the name in lower case.
