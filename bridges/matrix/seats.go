@@ -44,9 +44,11 @@ func (a *account) annotate(batch *mautrix.RespSync, timelines []timeline) (liste
 		}
 	}
 	for _, t := range timelines {
+		// The invitation to a DM that the Mind opens may come a batch after the room.
 		r := t.room
-		if _, known := a.notes[r.id]; !known && r.Direct && slices.Contains(r.creators, a.user) {
-			r.Guest = true // the Mind opened this DM itself
+		stored, known := a.notes[r.id]
+		if _, private := r.onlyCompanion(a.user); r.Direct && !stored.Direct && (private || !known) && slices.Contains(r.creators, a.user) {
+			r.Guest = true
 		}
 	}
 	for _, r := range a.rooms {

@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"reflect"
+	"slices"
 	"testing"
 
+	"maunium.net/go/mautrix"
 	"maunium.net/go/mautrix/event"
 	"maunium.net/go/mautrix/id"
 
@@ -83,5 +85,29 @@ func TestMessageBeforeAnUnknownStateIsLateAndClosed(t *testing.T) {
 	}
 	if after := heard[1].Delivery; after.Late || after.Room.Place.Audience != audience.Community("matrix:x.org") {
 		t.Errorf("after: %+v", after)
+	}
+}
+
+// A homeserver makes a room in steps, and a sync may come between them.
+func TestMindIsAGuestInADMThatItOpens(t *testing.T) {
+	made := []*event.Event{
+		parseEvent(t, `{"type":"m.room.create","state_key":"","sender":"@luna:x.org","content":{}}`),
+		parseEvent(t, `{"type":"m.room.member","state_key":"@luna:x.org","content":{"membership":"join"}}`),
+		parseEvent(t, `{"type":"m.room.join_rules","state_key":"","content":{"join_rule":"invite"}}`),
+		parseEvent(t, `{"type":"m.room.member","state_key":"@ben:x.org","content":{"membership":"invite","is_direct":true}}`),
+	}
+	for step := 1; step <= len(made); step++ {
+		a, _ := lunaInDM()
+		a.notes = map[id.RoomID]roomNote{}
+		for events := range slices.Chunk(made, step) {
+			var batch mautrix.RespSync
+			batch.Rooms.Join = map[id.RoomID]*mautrix.SyncJoinedRoom{"!new": {}}
+			batch.Rooms.Join["!new"].Timeline.Events = events
+			a.updateRooms(&batch)
+			a.notes["!new"] = a.rooms["!new"].roomNote
+		}
+		if !a.notes["!new"].Guest {
+			t.Errorf("with %d events a sync, Ben could make it a room", step)
+		}
 	}
 }
