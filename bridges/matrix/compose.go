@@ -8,7 +8,11 @@ import (
 	"sync"
 
 	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/renderer/html"
+	mdtext "github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
 	"maunium.net/go/mautrix/event"
 	"maunium.net/go/mautrix/format"
 	"maunium.net/go/mautrix/format/mdext"
@@ -30,14 +34,24 @@ const (
 
 // markdown shows any HTML in a reply as text, and drops links that would run a script.
 var markdown = sync.OnceValue(func() goldmark.Markdown {
-	return goldmark.New(format.Extensions, goldmark.WithExtensions(mdext.EscapeHTML), goldmark.WithRendererOptions(html.WithHardWraps()))
+	return goldmark.New(format.Extensions, goldmark.WithExtensions(mdext.EscapeHTML), goldmark.WithRendererOptions(html.WithHardWraps()),
+		goldmark.WithParserOptions(parser.WithInlineParsers(util.Prioritized(noImages{}, 0))))
 })
+
+// noImages reads "!" as text, so that a link after it stays a link. Clients
+// would fetch an image unasked, and a mention turned into one is not shown.
+type noImages struct{}
+
+func (noImages) Trigger() []byte { return []byte{'!'} }
+
+func (noImages) Parse(_ ast.Node, line mdtext.Reader, _ parser.Context) ast.Node {
+	_, rest := line.PeekLine()
+	line.Advance(1)
+	return ast.NewTextSegment(rest.WithStop(rest.Start + 1))
+}
 
 // Split implements bridges.Bridge.
 func (b *Bridge) Split(r bridges.Reply) []string {
-	if r.Reaction != "" {
-		return []string{""}
-	}
 	return bridges.Split(r.Text, maxPartBytes, func(part string) int { return encodedSize(bridges.Defuse(part)) })
 }
 

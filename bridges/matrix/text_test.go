@@ -47,6 +47,15 @@ func TestRenderPingsNobodyAbsentAndKeepsHTMLAsText(t *testing.T) {
 	}
 }
 
+func TestRenderMakesNoImages(t *testing.T) {
+	content := render("Hi!@Ada ![a cat](mxc://x.org/secret) `![a](b)` **Oh!**\nYes!\nNo!", []bridges.Person{{Name: "Ada"}}, func(bridges.Person) id.UserID { return "@ada:x.org" })
+	const want = `Hi!<a href="https://matrix.to/#/@ada:x.org">Ada</a> !<a href="mxc://x.org/secret">a cat</a> <code>![a](b)</code>` +
+		" <strong>Oh!</strong><br>\nYes!<br>\nNo!"
+	if content.FormattedBody != want {
+		t.Errorf("rendered %q", content.FormattedBody)
+	}
+}
+
 func FuzzText(f *testing.F) {
 	f.Add("[L](https://matrix.to/#/%40luna%3Ax.org) @a:b <b>\n```go\n\"&\x01", 3)
 	f.Add(">", 5000)
