@@ -31,7 +31,7 @@ type Bridge interface {
 	// Room reports a room's present permissions, as that Mind sees them.
 	Room(ctx context.Context, mind, room string) (Room, error)
 	// Split cuts a reply's text into parts that each fit one message. The same
-	// reply always gives the same parts.
+	// reply always gives the same parts. It is not called for a reaction.
 	Split(r Reply) []string
 	// Send posts one part and returns its event id.
 	Send(ctx context.Context, p Part) (event string, err error)

@@ -3,6 +3,7 @@ package discord
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"sync"
@@ -44,6 +45,15 @@ func (e *epoch) missed(channel, message snowflake) bool {
 	return !live || message < first.(snowflake)
 }
 
+// forgetLive lets history be read again in a room that the Minds have left, and in its public threads.
+func (g *guild) forgetLive(room snowflake) {
+	for id, ch := range g.channels {
+		if id == room || ch.Parent == room && !ch.private() {
+			g.epoch.firstLive.Delete(id)
+		}
+	}
+}
+
 // enter opens a channel with everything that was missed there delivered.
 func (c *connection) enter(ctx context.Context, at spot) (*visit, error) {
 	v, err := c.open(ctx, at)
@@ -62,7 +72,7 @@ func (c *connection) enter(ctx context.Context, at spot) (*visit, error) {
 			return nil, err
 		}
 	}
-	if err := v.catchUp(ctx); err != nil && !refused(err) {
+	if err := unlessRefused(v.catchUp(ctx)); err != nil {
 		return nil, err
 	}
 	at.epoch.caughtUp.Store(at.channel.ID, true)
@@ -74,7 +84,7 @@ func (v *visit) startCursor(ctx context.Context) error {
 	var past []message
 	if id := v.at.channel.ID; id <= v.record.Since && !v.at.channel.forum() {
 		path := fmt.Sprintf("/channels/%s/messages?limit=%d&before=%s", id, contextMessages, v.record.Since+1)
-		if err := v.api.get(ctx, path, &past); err != nil && !refused(err) {
+		if err := unlessRefused(v.api.get(ctx, path, &past)); err != nil {
 			return err
 		}
 	}
@@ -94,12 +104,20 @@ func (v *visit) catchUp(ctx context.Context) error {
 	if v.at.channel.forum() {
 		return nil
 	}
-	absent := slices.Clone(v.cursor.Recent)
+	unmet := slices.Clone(v.cursor.Recent)
+	// reach notices deletions as history passes them, before any later message is answered.
+	reach := func(id snowflake) (err error) {
+		for ; err == nil && len(unmet) > 0 && unmet[0].ID <= id; unmet = unmet[1:] {
+			if unmet[0].ID != id {
+				err = v.removeIfGone(ctx, unmet[0].ID)
+			}
+		}
+		return err
+	}
 	stale := max(v.record.Since, lastIDAt(time.Now().Add(-oldestAnswered)))
 	err := v.api.history(ctx, v.at.channel.ID, v.cursor.Floor, func(m message) (bool, error) {
-		absent = slices.DeleteFunc(absent, func(s seen) bool { return s.ID == m.ID })
-		if !v.at.epoch.missed(v.at.channel.ID, m.ID) {
-			return false, nil
+		if err := reach(m.ID); err != nil || !v.at.epoch.missed(v.at.channel.ID, m.ID) {
+			return false, err
 		}
 		if !v.online.Load() {
 			return false, errNotReady // the room may have closed unseen
@@ -109,12 +127,10 @@ func (v *visit) catchUp(ctx context.Context) error {
 		}
 		return true, v.receive(ctx, m, timing{late: true, contextOnly: m.ID <= stale})
 	})
-	for _, s := range absent {
-		if err == nil {
-			err = v.removeIfGone(ctx, s.ID)
-		}
+	if err != nil {
+		return err
 	}
-	return err
+	return reach(math.MaxUint64)
 }
 
 // removeIfGone asks first, since history is also empty when the right to read it has just been lost.
@@ -123,7 +139,7 @@ func (v *visit) removeIfGone(ctx context.Context, id snowflake) error {
 	if refusedWith(err, discordgo.ErrCodeUnknownMessage) {
 		return v.remove(ctx, id, timing{late: true})
 	}
-	return err
+	return unlessRefused(err)
 }
 
 // latePlace allows for a room that has closed while its history was being read.
@@ -181,7 +197,7 @@ func (v *visit) busyThreads(ctx context.Context) ([]channel, error) {
 		return threads, nil
 	}
 	var archived threadList
-	if err := v.api.get(ctx, "/channels/"+v.at.room.String()+"/threads/archived/public", &archived); err != nil && !refused(err) {
+	if err := unlessRefused(v.api.get(ctx, "/channels/"+v.at.room.String()+"/threads/archived/public", &archived)); err != nil {
 		return nil, err
 	}
 	for _, thread := range archived.Threads {

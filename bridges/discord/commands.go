@@ -35,11 +35,14 @@ var commands = []command{
 	{chooseCommand, "Choose which Mind you are talking with in this DM", "The Mind's name"},
 }
 
+// undoCommands can only be typed.
+var undoCommands = []string{"unshare", "optin", "unlink"}
+
 // typedCommand reads "!name argument". The name is "" for any other text.
 func typedCommand(text string) (name, argument string) {
-	word, argument, _ := strings.Cut(strings.TrimSpace(text), " ")
+	word, argument, _ := strings.Cut(strings.Join(strings.Fields(text), " "), " ")
 	name, typed := strings.CutPrefix(strings.ToLower(word), "!")
-	if !typed || !slices.ContainsFunc(commands, func(c command) bool { return c.name == name }) {
+	if !typed || !slices.Contains(undoCommands, name) && !slices.ContainsFunc(commands, func(c command) bool { return c.name == name }) {
 		return "", ""
 	}
 	return name, argument
@@ -113,10 +116,7 @@ func (c *connection) onInteraction(e interactionEvent) {
 
 	answer := func(ctx context.Context, text string) error {
 		_, err := c.answer(ctx, in, "", newOutgoing(text, nil))
-		if refused(err) {
-			return nil
-		}
-		return err
+		return unlessRefused(err)
 	}
 	lane := e.Channel
 	if at, ok := c.known(e.Guild, e.Channel); ok {

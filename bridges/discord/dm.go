@@ -233,8 +233,6 @@ func (v *visit) release(ctx context.Context, mind string) error {
 // notify answers a DM in the bridge's own words. The nonce keeps a retry from saying it twice.
 func (v *visit) notify(ctx context.Context, answers snowflake, text string) error {
 	body := newOutgoing(marked(noticeMark, bridges.Defuse(text)), nil)
-	if _, err := v.postAsBot(ctx, v.at.room, body, answers.String()); !refused(err) {
-		return err
-	}
-	return nil
+	_, err := v.postAsBot(ctx, v.at.room, body, answers.String())
+	return unlessRefused(err)
 }

@@ -49,6 +49,18 @@ func TestAskingWhichMindLosesNoMessage(t *testing.T) {
 	equal(t, d.Room.Place, audience.Place{Audience: audience.Direct(hostID(r.ada.ID)), Communities: []string{hostID(r.guild.ID)}})
 }
 
+func TestControlsDoNotWaitForAChoice(t *testing.T) {
+	r := newRig(t)
+	dm := r.OpenDM(r.ada, r.bot)
+	r.start()
+	controls := []string{"!share all", "!unshare", "!optin", "!unlink", "!Forget\nmy birthday", "!help"}
+	for _, text := range controls {
+		r.Say(dm, r.ada, text)
+	}
+	r.heard("!help")
+	equal(t, r.texts(bridges.Message), controls)
+}
+
 func TestEditsAndDeletionsFollowTheOriginal(t *testing.T) {
 	r := newRig(t)
 	dm := r.OpenDM(r.ada, r.bot)

@@ -31,9 +31,6 @@ var (
 
 // Split implements bridges.Bridge.
 func (*Bridge) Split(r bridges.Reply) []string {
-	if r.Reaction != "" {
-		return []string{""}
-	}
 	text, _ := bridges.Mention(bridges.Defuse(r.Text), r.People, tag)
 	return bridges.Split(text, messageLimit-headRoom, utf16Length)
 }

@@ -133,7 +133,7 @@ func (v *visit) member(ctx context.Context, guild, person snowflake) (*member, e
 	key := [2]snowflake{guild, person}
 	m, asked := v.members[key]
 	if !asked {
-		if err := v.api.get(ctx, fmt.Sprintf("/guilds/%s/members/%s", guild, person), &m); err != nil && !refused(err) {
+		if err := unlessRefused(v.api.get(ctx, fmt.Sprintf("/guilds/%s/members/%s", guild, person), &m)); err != nil {
 			return nil, err
 		}
 		v.members[key] = m

@@ -46,6 +46,13 @@ func (refusal) Unwrap() error { return bridges.ErrUndeliverable }
 
 func refused(err error) bool { return errors.Is(err, bridges.ErrUndeliverable) }
 
+func unlessRefused(err error) error {
+	if refused(err) {
+		return nil
+	}
+	return err
+}
+
 func refusedWith(err error, code int) bool {
 	var r refusal
 	return errors.As(err, &r) && r.code == code

@@ -124,6 +124,19 @@ func TestLeavingARoomAndComingBack(t *testing.T) {
 	equal(t, r.heard("while away").ContextOnly, true)
 }
 
+func TestRegainingAChannelIsAFirstArrival(t *testing.T) {
+	r := newRig(t)
+	r.start()
+	r.Say(r.general, r.ada, "before")
+	r.SetOverwrites(r.general, fake.Overwrite{ID: r.bot.ID, Deny: fake.View})
+	r.roomChange(r.general, func(room bridges.Room) bool { return len(room.Minds) == 0 })
+	r.Say(r.general, r.ada, "while shut out")
+	r.forget()
+	r.SetOverwrites(r.general)
+	r.roomChange(r.general, func(bridges.Room) bool { return true })
+	equal(t, len(r.all(func(d delivered) bool { return d.Text == "while shut out" && d.ContextOnly })), 1)
+}
+
 func TestAccessLists(t *testing.T) {
 	r := newRig(t)
 	cy := r.AddUser("Cy")

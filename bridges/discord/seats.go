@@ -180,6 +180,7 @@ func (c *connection) reconcile(g *guild, asOf time.Time) {
 	}
 	for id := range g.reported {
 		if _, still := now[id]; !still {
+			g.forgetLive(id)
 			c.lanes.add(id, func(ctx context.Context) error { return c.leave(ctx, id) })
 		}
 	}

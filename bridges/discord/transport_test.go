@@ -61,6 +61,19 @@ func TestEditsAndDeletionsMadeWhileAwayAreNoticed(t *testing.T) {
 	equal(t, len(r.all(func(delivered) bool { return true })), 3)
 }
 
+// Otherwise a missed message is answered with the deleted one in the prompt,
+// and a long catch-up that is cut short loses the deletion.
+func TestMissedDeletionsComeBeforeMissedMessages(t *testing.T) {
+	r := newRig(t)
+	r.start()
+	deleted := r.Say(r.general, r.ada, "regret")
+	r.halt(r.general)
+	r.Delete(deleted)
+	r.Say(r.general, r.ada, "what did I say?")
+	r.start()
+	equal(t, r.all(func(delivered) bool { return true })[0].Target, deleted.ID.String())
+}
+
 func TestReconnecting(t *testing.T) {
 	for name, c := range map[string]struct {
 		drop       func(*rig)
