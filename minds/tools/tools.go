@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"os"
 	"os/exec"
 	"regexp"
@@ -87,7 +88,7 @@ type server struct {
 	session *mcp.ClientSession
 	tools   []Tool
 	failure error
-	failed  time.Time
+	tried   time.Time
 }
 
 func (s *server) list(ctx context.Context) ([]Tool, error) {
@@ -96,9 +97,13 @@ func (s *server) list(ctx context.Context) ([]Tool, error) {
 	if s.session != nil {
 		return s.tools, nil
 	}
-	if s.failure == nil || time.Since(s.failed) > redialAfter {
+	if s.failure == nil || time.Since(s.tried) > redialAfter {
 		if s.failure = s.connect(ctx); s.failure != nil {
-			s.failure, s.failed = fmt.Errorf("reach the tool server %s: %w", s.name, s.failure), time.Now()
+			s.failure = fmt.Errorf("reach the tool server %s: %w", s.name, s.failure)
+		}
+		// A caller that gave up says nothing about the server, so the next may try at once.
+		if ctx.Err() == nil {
+			s.tried = time.Now()
 		}
 	}
 	return s.tools, s.failure
@@ -110,7 +115,11 @@ func (s *server) connect(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, quickTimeout)
 	defer cancel()
 	s.tools = nil
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "minds", Version: "1"}, nil).Connect(ctx, s.transport(), nil)
+	transport, err := s.transport()
+	if err != nil {
+		return err
+	}
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "minds", Version: "1"}, nil).Connect(ctx, transport, nil)
 	if err != nil {
 		return err
 	}
@@ -173,27 +182,41 @@ func resultText(result *mcp.CallToolResult) (string, error) {
 	return strings.Join(parts, "\n"), nil
 }
 
-func (s *server) transport() mcp.Transport {
+func (s *server) transport() (mcp.Transport, error) {
 	if s.settings.URL != "" {
-		return &mcp.StreamableClientTransport{Endpoint: s.settings.URL, HTTPClient: &http.Client{
-			Transport: withHeaders(s.settings.Headers),
+		address, err := url.Parse(s.settings.URL)
+		if err != nil || address.Host == "" {
+			return nil, errors.New("its url is not an address such as https://example.org/mcp")
+		}
+		return &mcp.StreamableClientTransport{Endpoint: address.Scheme + "://" + address.Host, HTTPClient: &http.Client{
+			Transport: endpoint{address, s.settings.Headers},
 			// The headers are for this server alone.
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-		}}
+		}}, nil
 	}
 	cmd := exec.Command(s.settings.Command[0], s.settings.Command[1:]...)
 	cmd.Dir, cmd.Env = s.dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + os.Getenv("HOME")}
 	for name, value := range s.settings.Env {
 		cmd.Env = append(cmd.Env, name+"="+string(value))
 	}
-	return &mcp.CommandTransport{Command: cmd}
+	return &mcp.CommandTransport{Command: cmd}, nil
 }
 
-type withHeaders map[string]config.Secret
+// endpoint completes each request as it leaves. Many services put a key in the
+// URL, and the SDK quotes the one that it knows in errors, which reach logs and the model.
+type endpoint struct {
+	address *url.URL
+	headers map[string]config.Secret
+}
 
-func (h withHeaders) RoundTrip(r *http.Request) (*http.Response, error) {
+func (e endpoint) RoundTrip(r *http.Request) (*http.Response, error) {
 	r = r.Clone(r.Context())
-	for name, value := range h {
+	r.URL = e.address
+	if user := e.address.User; user != nil {
+		password, _ := user.Password()
+		r.SetBasicAuth(user.Username(), password)
+	}
+	for name, value := range e.headers {
 		r.Header.Set(name, string(value))
 	}
 	return http.DefaultTransport.RoundTrip(r)
