@@ -138,6 +138,7 @@ func TestErrorsNameTheLineAndCause(t *testing.T) {
 		good + `{"from":"A","text":"x","time":"01/02/2026"}`:          "line 3: the time \"01/02/2026\" could have either",
 		good + `{"from":"A","text":"x","time":"2026-02-30"}`:          "cannot be read",
 		good + `{"from":"A","text":"x","time":"2026-02-03 9:00 EST"}`: "cannot be read",
+		good + `{"from":"A","text":"x","time":"20260203090000"}`:      "cannot be read",
 		good + `{"id":1,"from":"A","text":"secret"}`:                  `line 3: the id "1" belongs to a different`,
 		good + "{\"from\":\"A\",\"text\":\"caf\xe9\"}":                "line 3: not UTF-8",
 		good + `"secret"`: "line 3: expected a JSON object",

@@ -48,7 +48,8 @@ var (
 )
 
 func parseSpelling(s string) (time.Time, error) {
-	if n, err := strconv.ParseFloat(s, 64); err == nil && n >= 1e8 && n < 1e14 {
+	// Fourteen digits are more likely a date and time run together than a far-off Unix time.
+	if n, err := strconv.ParseFloat(s, 64); err == nil && n >= 1e8 && n < 1e13 {
 		if n < 1e11 {
 			n *= 1000
 		}
