@@ -70,9 +70,6 @@ func (s *Sleep) tend(ctx context.Context, mind string) error {
 	if due, err := s.consult(ctx, mind); err != nil || !due {
 		return err
 	}
-	if status, err := s.host.MindStatus(ctx, mind); err != nil || status.Paused {
-		return err
-	}
 	select {
 	case s.slots <- struct{}{}:
 		defer func() { <-s.slots }()
@@ -80,6 +77,7 @@ func (s *Sleep) tend(ctx context.Context, mind string) error {
 		return nil
 	}
 	return s.hold(ctx, mind, func(ctx context.Context, space desk.Space) error {
+		// The wait for a slot can be long.
 		if due, err := s.consult(ctx, mind); err != nil || !due {
 			return err
 		}
@@ -87,7 +85,7 @@ func (s *Sleep) tend(ctx context.Context, mind string) error {
 	})
 }
 
-// consult reads from the desk whether a pass is due.
+// consult reads from the desk whether a pass is due. None is while the Mind is paused.
 func (s *Sleep) consult(ctx context.Context, mind string) (bool, error) {
 	settings, now := s.host.Config().Mind(mind), s.host.Now()
 	var b bedtime
@@ -102,8 +100,11 @@ func (s *Sleep) consult(ctx context.Context, mind string) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	s.bedtimes.Store(mind, b)
-	return b.due(settings, now), nil
+	if s.bedtimes.Store(mind, b); !b.due(settings, now) {
+		return false, nil
+	}
+	status, err := s.host.MindStatus(ctx, mind)
+	return !status.Paused, err
 }
 
 // serve makes a scheduled pass. One that is interrupted, or finds the model or a store down, stays due.

@@ -1,6 +1,7 @@
 package maintenance_test
 
 import (
+	"context"
 	"net/http"
 	"slices"
 	"strings"
@@ -73,11 +74,23 @@ func TestNoPassWhenOffOrPaused(t *testing.T) {
 	b := newBed(t, rig.Embedded, "schedule: Off")
 	expectPasses(t, b.watch(b.sleep(), 2*day, 12*time.Hour))
 	b.Configure("")
-	rig.Must(t, b.Host.Space("luna").Update(t.Context(), func(tx *desk.Tx) error {
+	options := b.Host.Options
+	options.Desk = pausing{b.Host.Desk}
+	expectPasses(t, b.watch(maintenance.New(minds.New(options)), 2*day, 12*time.Hour))
+}
+
+// pausing is a desk whose Mind is paused at the last moment, as if while it waited its turn to sleep.
+type pausing struct{ desk.Store }
+
+func (d pausing) Acquire(ctx context.Context, space, name, holder string, ttl time.Duration) (desk.Lease, error) {
+	err := desk.Space{Store: d.Store, Name: space}.Update(ctx, func(tx *desk.Tx) error {
 		minds.ChangeState(tx, func(s *minds.State) { s.Paused = true })
 		return nil
-	}))
-	expectPasses(t, b.watch(b.sleep(), 2*day, 12*time.Hour))
+	})
+	if err != nil {
+		return desk.Lease{}, err
+	}
+	return d.Store.Acquire(ctx, space, name, holder, ttl)
 }
 
 func TestAQuietWeekCostsNoCall(t *testing.T) {
