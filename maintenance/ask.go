@@ -5,7 +5,6 @@ import (
 	"embed"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"minds/config"
@@ -151,7 +150,7 @@ func (p *pass) admit(ctx context.Context, c *call) error {
 		if memory.CurrentEpoch(tx) == p.epoch {
 			return nil
 		}
-		return memory.Guard(tx, p.epoch, slices.AppendSeq(slices.Clone(p.read), maps.Keys(p.was)))
+		return p.guard(tx)
 	})
 }
 

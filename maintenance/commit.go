@@ -82,8 +82,7 @@ func (p *pass) inheritContext(stored map[string]memory.Record) {
 }
 
 func (p *pass) stage(tx *desk.Tx, run Run) error {
-	watched := slices.Sorted(maps.Keys(p.was))
-	if err := memory.Guard(tx, p.epoch, slices.Concat(watched, p.read)); err != nil {
+	if err := p.guard(tx); err != nil {
 		return err
 	}
 	change := memory.Change{Prune: p.pruned}
@@ -91,7 +90,7 @@ func (p *pass) stage(tx *desk.Tx, run Run) error {
 	for _, id := range p.created {
 		change.Put = append(change.Put, *p.records[id])
 	}
-	for _, id := range watched {
+	for _, id := range slices.Sorted(maps.Keys(p.was)) {
 		a := amended{id, standingOf(new(p.was[id])), standingOf(p.records[id])}
 		if amendment := a.Was.towards(a.Now, id); amendment.IDs != nil {
 			change.Amend, done.Amended = append(change.Amend, amendment), append(done.Amended, a)

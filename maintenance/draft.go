@@ -24,6 +24,10 @@ type draft struct {
 	pending
 }
 
+func newDraft() draft {
+	return draft{records: map[string]*memory.Record{}, marks: allMarks{}, pending: nothingPending()}
+}
+
 // pending is what has changed since the last commit.
 type pending struct {
 	// was holds each stored record that was changed or shown to the model, as it was before.
@@ -62,7 +66,7 @@ func (p *pass) catchUp(ctx context.Context) error {
 }
 
 func (p *pass) load(ctx context.Context) error {
-	p.draft = draft{records: map[string]*memory.Record{}, marks: allMarks{}, pending: nothingPending()}
+	p.draft = newDraft()
 	if err := p.catchUp(ctx); err != nil {
 		return err
 	}
@@ -139,6 +143,11 @@ func (d *draft) watch(records ...*memory.Record) {
 			d.was[r.ID] = *r
 		}
 	}
+}
+
+// guard fails if anything that the pending work rests on has been forgotten.
+func (d *draft) guard(tx *desk.Tx) error {
+	return memory.Guard(tx, d.epoch, slices.AppendSeq(slices.Clone(d.read), maps.Keys(d.was)))
 }
 
 func (d *draft) create(r *memory.Record) {

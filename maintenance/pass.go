@@ -67,6 +67,10 @@ func (p *pass) perform(ctx context.Context) (Report, error) {
 		}
 	}()
 	for range maxAttempts {
+		if p.run.DryRun {
+			// It has stored nothing, so each attempt does all the work again.
+			p.applied, p.run.Notes, p.run.Counts = nil, 0, nil
+		}
 		if p.cause = p.steps(ctx); !isAny(p.cause, errStale, memory.ErrForgotten) {
 			break
 		}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -233,4 +234,42 @@ func TestUndoTakesBackASummary(t *testing.T) {
 	b.DM("Ada", "luna", "go on")
 	has(t, report.Diff(), "The talk went from")
 	lacks(t, b.LastPrompt(), "The talk went from")
+}
+
+func TestWordsEditedOutDuringASummaryStayOut(t *testing.T) {
+	for _, inPass := range []bool{true, false} {
+		b := newBed(t, rig.Embedded, "")
+		b.talk(10)
+		line, unsaid := b.find(memory.Line, "Chapter0"), memory.NewID("edit")
+		edit := sync.OnceFunc(func() {
+			rig.Must(t, b.Host.ChangeMemory(t.Context(), "luna", memory.Change{
+				Amend:  []memory.Amendment{{IDs: []string{line.ID}, Text: new(strings.TrimPrefix(line.Text, "Chapter0")), Unsaid: unsaid}},
+				Forget: []string{unsaid},
+			}))
+		})
+		b.answer("summarise", func(s rig.Sheet) string {
+			edit()
+			return fmt.Sprintf(`{"summary":"It began: %.20s"}`, s.Quoted[0])
+		})
+		if inPass {
+			b.pass(maintenance.Done)
+		} else {
+			b.sleep().Summarise(t.Context(), b.Host.Space("luna"), line.Conversation)
+		}
+		c, err := minds.LoadConversation(t.Context(), b.Host.Space("luna"), line.Conversation)
+		if rig.Must(t, err); b.calls("summarise") == 0 || strings.Contains(c.Summary.Text, "Chapter0") {
+			t.Errorf("after %d calls the summary is %q", b.calls("summarise"), c.Summary.Text)
+		}
+		b.Stop()
+	}
+}
+
+func TestADryRunThatStartsOverReportsOnce(t *testing.T) {
+	b := newBed(t, rig.Embedded, "")
+	b.plant(trusted(b.notes("Ada", 9, 12)...)...)
+	b.meanwhile(sayOK, func() { b.forget(minds.Selection{Topic: "thing7"}) })
+	dry := b.run(maintenance.Options{DryRun: true}, maintenance.Done)
+	if lacks(t, dry.Diff(), "thing7"); dry.Notes != 11 || dry.Counts[maintenance.Kept] != 11 {
+		t.Errorf("of 11 notes it dealt with %d: %s", dry.Notes, dry.Tally())
+	}
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"slices"
 
 	"minds/desk"
 	"minds/memory"
@@ -34,9 +33,9 @@ type summary struct {
 func (s *Sleep) Summarise(ctx context.Context, space desk.Space, conversation string) {
 	mind, _ := desk.MindOf(space.Name)
 	p := s.newPass(mind, space, Options{})
-	p.expense, p.pending = summaryExpense, nothingPending()
+	p.expense, p.draft = summaryExpense, newDraft()
 	err := p.summariseAlone(ctx, conversation)
-	if err != nil && ctx.Err() == nil && !isAny(err, memory.ErrForgotten, errSpent) {
+	if err != nil && ctx.Err() == nil && !isAny(err, memory.ErrForgotten, errStale, errSpent) {
 		slog.Warn("a conversation was not summarised", "mind", mind, "cause", err)
 	}
 }
@@ -57,9 +56,12 @@ func (p *pass) summariseAlone(ctx context.Context, conversation string) (err err
 	if refusal != nil || err != nil {
 		return errors.Join(refusal, err)
 	}
+	if _, err := p.checkStillTrue(ctx); err != nil {
+		return err
+	}
 	return p.space.Update(ctx, func(tx *desk.Tx) error {
 		minds.ReplaceSummary(tx, conversation, step.Old, step.New)
-		return memory.Guard(tx, p.epoch, p.read)
+		return p.guard(tx)
 	})
 }
 
@@ -124,8 +126,10 @@ func (p *pass) summaryCall(ctx context.Context, name string) (*call, *rolling, e
 	}
 	c.title("What was said next")
 	c.listBest(lines, summaryLines)
-	// The lines are no part of the draft, so they are guarded and not watched.
-	p.read, c.shown = slices.Concat(p.read, idsOf(c.shown)), nil
+	// They join the draft to be watched, since an edit keeps a line's id and so escapes memory.Guard.
+	for _, l := range c.shown {
+		p.records[l.ID] = l
+	}
 	return c, &rolling{name, conversation.Summary, minds.Summary{Audience: lines[0].Audience, Through: lines[0].Time}}, nil
 }
 
