@@ -1,7 +1,6 @@
 package config
 
 import (
-	"encoding"
 	"errors"
 	"fmt"
 	"reflect"
@@ -75,21 +74,18 @@ func (d *decoder) decode(n *node, v reflect.Value, path string) {
 }
 
 func (d *decoder) fill(n *node, v reflect.Value, path string) {
-	_, fromText := v.Addr().Interface().(encoding.TextUnmarshaler)
 	switch {
-	case v.Kind() == reflect.Struct && !fromText:
+	case v.Kind() == reflect.Struct:
 		d.fillStruct(n, v, path)
 	case n.kind == nullNode:
 	case v.Type() == reflect.TypeFor[Facts]():
 		v.Set(reflect.ValueOf(factsOf(n)))
 	case v.Type() == reflect.TypeFor[Prose]():
 		v.SetString(flatten(n))
-	case v.Kind() == reflect.Slice && !fromText:
+	case v.Kind() == reflect.Slice:
 		d.fillList(n, v, path)
 	case v.Kind() == reflect.Map:
 		d.fillMap(n, v, path)
-	case v.Kind() == reflect.Interface:
-		d.fillAny(n, v, path)
 	default:
 		d.fillScalar(n, v, path)
 	}
@@ -166,17 +162,6 @@ func (d *decoder) fillMap(n *node, v reflect.Value, path string) {
 		d.decode(e.value, element, at)
 		v.SetMapIndex(key, element)
 	}
-}
-
-func (d *decoder) fillAny(n *node, v reflect.Value, path string) {
-	if n.guess != nil {
-		v.Set(reflect.ValueOf(n.guess))
-		return
-	}
-	shapes := [...]any{textNode: "", listNode: []any{}, mapNode: map[string]any{}}
-	value := reflect.New(reflect.TypeOf(shapes[n.kind])).Elem()
-	d.fill(n, value, path)
-	v.Set(value)
 }
 
 // report gives each error of a Check the line of its field, or of the nearest

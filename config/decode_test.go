@@ -36,7 +36,6 @@ type sample struct {
 	Named    map[string]sampleSection `json:"named"`
 	Facts    Facts                    `json:"facts"`
 	Tone     Prose                    `json:"tone"`
-	Extra    map[string]any           `json:"extra"`
 }
 
 func decodeSample(data string) (sample, error) {
@@ -65,7 +64,6 @@ func TestDecodeReadsWhatPeopleType(t *testing.T) {
 		"optional: {}\nnamed:\n  a:":             {Optional: &sampleSection{Size: 7}, Named: map[string]sampleSection{"a": {Size: 7}}},
 		"list:\n- &a {size: 1, mode: x}\n- <<: *a\n  size: 2": {List: []sampleSection{{1, "x"}, {2, "x"}}},
 		"facts: {z: 28, a: [x, y]}\ntone: [dry, kind]":        {Facts: Facts{{"z", "28"}, {"a", "x, y"}}, Tone: "dry, kind"},
-		"extra: {a: [0.5, '1', true]}":                        {Extra: map[string]any{"a": []any{0.5, "1", true}}},
 	} {
 		want.Section.Size = 7
 		got, err := decodeSample(text)
@@ -76,7 +74,7 @@ func TestDecodeReadsWhatPeopleType(t *testing.T) {
 }
 
 func TestDecodeNamesEachMistake(t *testing.T) {
-	bomb := "extra:\n  a0: &a0 [x, x, x, x]\n"
+	bomb := "facts:\n  a0: &a0 [x, x, x, x]\n"
 	for i := range 30 {
 		bomb += fmt.Sprintf("  a%d: &a%[1]d [*a%d, *a%[2]d, *a%[2]d]\n", i+1, i)
 	}
@@ -95,9 +93,9 @@ func TestDecodeNamesEachMistake(t *testing.T) {
 		"name:\u00a0a\non: true":                    "f.yaml:1: this line has a no-break space",
 		"name: a\n---\nname: b":                     "f.yaml:3: a second document",
 		"on: true\nname: caf\xe9":                   "f.yaml:2: this is not UTF-8",
-		"extra: &a {b: *a}":                         "not defined above",
+		"facts: &a {b: *a}":                         "not defined above",
 		bomb:                                        "counting each use of an alias",
-		"extra: " + strings.Repeat("[", 100_000):    "levels deep",
+		"facts: " + strings.Repeat("[", 100_000):    "levels deep",
 		strings.Repeat("- ", 1000) + "a":            "levels deep",
 		strings.Repeat("a: 1\n", maxKeys+1):         "keys side by side",
 		strings.Repeat("-\n", maxEmpty+2):           "empty values",
@@ -112,7 +110,7 @@ func TestDecodeNamesEachMistake(t *testing.T) {
 }
 
 func FuzzDecode(f *testing.F) {
-	f.Add("name: |\n  a\nlist:\n- &a {size: 1}\n- <<: *a\nextra: {? a : !!str [1, ~]}\nfacts: [a, {b: c}]")
+	f.Add("name: |\n  a\nlist:\n- &a {size: 1}\n- <<: *a\nfacts: {? a : !!str [1, ~]}\ntone: [a, {b: c}]")
 	f.Fuzz(func(t *testing.T, text string) {
 		if _, err := decodeSample(text); err != nil && !strings.HasPrefix(err.Error(), "f.yaml") {
 			t.Errorf("the error names no file: %v", err)

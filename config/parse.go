@@ -32,7 +32,6 @@ type node struct {
 	kind    nodeKind
 	line    int
 	text    string
-	guess   any // what YAML takes an unquoted number or truth value for
 	items   []*node
 	entries []entry
 }
@@ -165,7 +164,7 @@ func (b *treeBuilder) build(source ast.Node) *node {
 	case *ast.MappingValueNode:
 		b.mapping(n, []*ast.MappingValueNode{source})
 	case ast.ScalarNode:
-		n.kind, n.text, n.guess = textNode, source.GetToken().Value, source.GetValue()
+		n.kind, n.text = textNode, source.GetToken().Value
 	default:
 		b.fail(n.line, "this is not a value (%s)", quoteHint)
 	}

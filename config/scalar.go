@@ -1,7 +1,6 @@
 package config
 
 import (
-	"encoding"
 	"errors"
 	"math"
 	"reflect"
@@ -33,9 +32,6 @@ func (d *decoder) fillScalar(n *node, v reflect.Value, path string) {
 
 // setScalar's errors never quote the text, which may be a misplaced secret.
 func setScalar(v reflect.Value, text string) error {
-	if target, ok := v.Addr().Interface().(encoding.TextUnmarshaler); ok {
-		return target.UnmarshalText([]byte(text))
-	}
 	word := strings.ToLower(strings.TrimSpace(text))
 	switch {
 	case v.Kind() == reflect.String:
@@ -75,16 +71,13 @@ func setNumber(v reflect.Value, word string) error {
 		v.SetFloat(number)
 		return nil
 	}
-	number, err := strconv.ParseInt(word, 10, 64)
+	number, err := strconv.ParseInt(word, 10, v.Type().Bits())
 	switch {
-	case err == nil && v.CanInt() && !v.OverflowInt(number):
-		v.SetInt(number)
-	case err == nil && v.CanUint() && number >= 0 && !v.OverflowUint(uint64(number)):
-		v.SetUint(uint64(number))
-	case err == nil || errors.Is(err, strconv.ErrRange):
+	case errors.Is(err, strconv.ErrRange):
 		return errors.New("this number is out of range")
-	default:
+	case err != nil:
 		return errors.New("expected a whole number, in digits alone")
 	}
+	v.SetInt(number)
 	return nil
 }

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"encoding"
 	"reflect"
 	"strings"
 	"time"
@@ -28,17 +27,17 @@ func schemaOf(t reflect.Type) *jsonschema.Schema {
 	switch zero := reflect.Zero(t); {
 	case t.Kind() == reflect.Pointer:
 		return schemaOf(t.Elem())
-	case t == reflect.TypeFor[Prose](), t == reflect.TypeFor[Facts](), t.Kind() == reflect.Interface:
+	case t == reflect.TypeFor[Prose](), t == reflect.TypeFor[Facts]():
 		return types("string", "object", "array", "number", "boolean")
 	case t == reflect.TypeFor[time.Duration]():
 		return orReference("number", `([0-9.]+ ?(ms|s|m|h) ?)+`)
-	case t.Kind() == reflect.String, reflect.PointerTo(t).Implements(reflect.TypeFor[encoding.TextUnmarshaler]()):
+	case t.Kind() == reflect.String:
 		return types("string", "number", "boolean")
 	case t.Kind() == reflect.Bool:
 		return orReference("boolean", "true|false|yes|no|on|off")
 	case zero.CanFloat():
 		return orReference("number", "-?[0-9.]+")
-	case zero.CanInt(), zero.CanUint():
+	case zero.CanInt():
 		return orReference("integer", "-?[0-9_]+")
 	case t.Kind() == reflect.Slice:
 		return &jsonschema.Schema{AnyOf: []*jsonschema.Schema{{Type: "array", Items: schemaOf(t.Elem())}, schemaOf(t.Elem())}}
