@@ -52,13 +52,14 @@ func (m completionMessage) text() (text string, err error) {
 	if json.Unmarshal(m.Content, &parts) != nil {
 		return "", invalid("a message's content is text, or a list of parts")
 	}
-	for _, part := range parts {
+	texts := make([]string, len(parts))
+	for i, part := range parts {
 		if part.Type != "text" {
 			return "", invalid("only text is taken here, not %.40q", part.Type)
 		}
-		text += part.Text + "\n"
+		texts[i] = part.Text
 	}
-	return text, nil
+	return strings.Join(texts, "\n"), nil
 }
 
 type completion struct {

@@ -2,8 +2,10 @@ package console_test
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 
+	"minds/console"
 	"minds/test/fakemodel"
 	"minds/test/rig"
 )
@@ -30,6 +32,13 @@ func TestACompletionIsADMWithThatPerson(t *testing.T) {
 		lacks(t, s.LastPrompt(), "bees")
 	}
 	has(t, s.api.get("/v1/models"), `"id":"luna"`)
+}
+
+func TestTextInPartsHasTheLimitOfAnyMessage(t *testing.T) {
+	s := newSite(t, rig.Options{})
+	half := object{"type": "text", "text": strings.Repeat("a ", console.MaxTextBytes/4)}
+	s.api.post(completions, asking("Ada", []object{{"type": "text", "text": strings.Repeat("a ", console.MaxTextBytes/2)}}))
+	s.api.refused(http.StatusRequestEntityTooLarge, completions, asking("Ada", []object{half, half}))
 }
 
 func TestAStreamHoldsOnlyCommittedText(t *testing.T) {
