@@ -10,11 +10,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/goccy/go-yaml"
+	"minds/config"
 )
 
 const (
-	settingsFile = "minds.yaml"
 	// asideFile takes settings that would point the host away from what was just restored.
 	asideFile = "minds.restored.yaml"
 
@@ -23,7 +22,7 @@ const (
 	maxDepth = 16
 )
 
-var homeFiles = []string{settingsFile, "personas", "doctrine"}
+var homeFiles = []string{config.FileName, "personas", "doctrine"}
 
 func isHomeFile(name string) bool {
 	top, _, _ := strings.Cut(name, "/")
@@ -76,7 +75,7 @@ func addHomeFile(dir, name string, content []byte) (written string, err error) {
 	if _, err := os.Lstat(filepath.Join(dir, name)); !errors.Is(err, fs.ErrNotExist) {
 		return "", err
 	}
-	if name == settingsFile && mayNameStores(content) {
+	if name == config.FileName && config.MayNameStores(content) {
 		return addHomeFile(dir, asideFile, content)
 	}
 	target := filepath.Join(dir, name)
@@ -89,10 +88,4 @@ func addHomeFile(dir, name string, content []byte) (written string, err error) {
 		return "", err
 	}
 	return name, os.Rename(partial, target)
-}
-
-func mayNameStores(settings []byte) bool {
-	var sections map[string]any
-	err := yaml.Unmarshal([]byte(strings.TrimPrefix(string(settings), "\ufeff")), &sections)
-	return err != nil || sections["redis"] != nil || sections["weaviate"] != nil
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"path/filepath"
+	"slices"
 )
 
 // FileName is the name of the settings file in a home.
@@ -34,4 +35,17 @@ func Load(home string) (*Config, error) {
 	}
 	config.Unset = d.variables.unset
 	return config, nil
+}
+
+// MayNameStores reports whether the content of a minds.yaml sets redis or
+// weaviate, or cannot be read. It needs none of the file's variables.
+func MayNameStores(content []byte) bool {
+	text, err := DecodeText(FileName, content)
+	if err != nil {
+		return true
+	}
+	root, mistake := parse(markReferences(text))
+	return mistake != nil || slices.ContainsFunc(root.entries, func(e entry) bool {
+		return e.value.kind != nullNode && (FoldKey(e.key) == "redis" || FoldKey(e.key) == "weaviate")
+	})
 }
