@@ -142,14 +142,14 @@ func restore(t testing.TB, h backup.Home, file []byte, replace bool) error {
 }
 
 func TestRoundTrip(t *testing.T) {
-	source, target := livedIn(t, 1100), emptyHome(t)
+	source, target := livedIn(t, 2100), emptyHome(t)
 	finished := map[string]bool{}
 	source.Progress = func(stage string, done, total int64) { finished[stage] = done == total }
 	target.Progress = source.Progress
 	summary, err := target.Restore(t.Context(), bytes.NewReader(save(t, source)), false)
 	must(t, err)
 	same(t, contents(t, target), contents(t, source))
-	same(t, []int{summary.Minds, summary.Memories, summary.Entries}, []int{2, 1099, 4})
+	same(t, []int{summary.Minds, summary.Memories, summary.Entries}, []int{2, 2099, 4})
 	same(t, finished, map[string]bool{"copying": true, "checking": true, "restoring": true})
 }
 
@@ -172,6 +172,7 @@ func TestDamagedFileChangesNothing(t *testing.T) {
 		"cut short":          file[:len(file)*2/3],
 		"damaged":            file[:len(file)-1],
 		"checksum":           edited("fact3x", "fact4x"),
+		"damaged at line":    edited(`{"space":"host"}`, `{"x":`+strings.Repeat("[", 16<<20)),
 		"format version 2":   edited(`"minds_backup":1`, `"minds_backup":2`),
 		"no file of a home":  edited(`{"space":"host"}`, `{"file":"personas/../../outside"}`),
 	} {
@@ -256,6 +257,28 @@ func TestForgottenWordsStayForgottenWhereverARestoreIsCutShort(t *testing.T) {
 	}
 }
 
+func TestReplacedAndForgottenWordsLeaveTheStoresFiles(t *testing.T) {
+	h := livedIn(t, 5)
+	file := save(t, h)
+	must(t, h.Indexer.Forget(t.Context(), "luna", []string{note(2).ID}))
+	must(t, change(t.Context(), h, "pip", memory.Change{Put: []memory.Record{note(7)}}))
+	must(t, h.Indexer.Flush(t.Context(), "pip"))
+	must(t, restore(t, h, file, true))
+
+	var stored []byte
+	for _, pattern := range []string{"desk.db*", "memory/*"} {
+		paths, err := filepath.Glob(filepath.Join(h.Dir, "data", pattern))
+		must(t, err)
+		for _, path := range paths {
+			content, err := os.ReadFile(path)
+			must(t, err)
+			stored = append(stored, content...)
+		}
+	}
+	holds := func(n int) bool { return bytes.Contains(stored, []byte(note(n).Text)) }
+	same(t, []bool{holds(2), holds(4), holds(7)}, []bool{false, true, false})
+}
+
 // Messages arrive, and the indexer tries to run, between every two steps of the backup.
 func TestBackupWhileServingLosesNothingBeforeItsCursor(t *testing.T) {
 	source, target, cursor := emptyHome(t), emptyHome(t), 0
@@ -289,6 +312,8 @@ func TestFilesAreRestoredOnlyWhereMissing(t *testing.T) {
 	for _, test := range []struct{ saved, present, want string }{
 		{"models: {}", "", "minds.yaml"},
 		{"redis: {url: redis://old}", "", "minds.restored.yaml"},
+		{"Redis: {url: redis://old}", "", "minds.restored.yaml"},
+		{"models: {default: {key: ${KEY}}}", "", "minds.yaml"},
 		{"models: {}", "# mine", ""},
 	} {
 		source, target := emptyHome(t), emptyHome(t)

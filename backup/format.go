@@ -2,7 +2,7 @@ package backup
 
 import (
 	"bufio"
-	"compress/gzip"
+	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
@@ -13,6 +13,9 @@ import (
 	"io"
 	"time"
 
+	"github.com/klauspost/compress/gzip"
+	quickjson "github.com/segmentio/encoding/json"
+
 	"minds/desk"
 	"minds/memory"
 )
@@ -21,6 +24,8 @@ const (
 	formatVersion = 1
 	// maxLine bounds what a damaged file can make a restore hold in memory.
 	maxLine = 128 << 20
+	// blockSize is how much of the file is read or written at a time.
+	blockSize = 256 << 10
 )
 
 // A backup is gzipped JSON Lines: a header, then items, the last of which is the checksum.
@@ -71,13 +76,15 @@ func (it item) check(space string) error {
 }
 
 type encoder struct {
+	file *bufio.Writer
 	gzip *gzip.Writer
 	sum  hash.Hash
 }
 
 func newEncoder(w io.Writer) *encoder {
-	compressor, _ := gzip.NewWriterLevel(w, gzip.BestSpeed) // the level is valid
-	return &encoder{gzip: compressor, sum: sha256.New()}
+	file := bufio.NewWriterSize(w, blockSize)
+	compressor, _ := gzip.NewWriterLevel(file, gzip.BestSpeed) // the level is valid
+	return &encoder{file: file, gzip: compressor, sum: sha256.New()}
 }
 
 func (e *encoder) line(v any) error {
@@ -96,7 +103,15 @@ func (e *encoder) finish() error {
 	if err := e.line(item{SHA256: hex.EncodeToString(e.sum.Sum(nil))}); err != nil {
 		return err
 	}
-	return e.gzip.Close()
+	return cmp.Or(e.gzip.Close(), e.file.Flush())
+}
+
+// decodeLine keeps long lines from the quick decoder, which has no limit on nesting.
+func decodeLine(line []byte, it *item) error {
+	if len(line) > 64<<10 {
+		return json.Unmarshal(line, it)
+	}
+	return quickjson.Unmarshal(line, it)
 }
 
 // scan passes each item to visit with its space. Only once it has returned
@@ -112,7 +127,7 @@ func scan(r io.Reader, visit func(space string, it item) error) (summary Summary
 		sum.Write(lines.Bytes())
 		sum.Write([]byte{'\n'})
 		var it item
-		if !lines.Scan() || json.Unmarshal(lines.Bytes(), &it) != nil {
+		if !lines.Scan() || decodeLine(lines.Bytes(), &it) != nil {
 			return summary, fmt.Errorf("the backup is cut short or damaged at line %d", number)
 		}
 		if it.SHA256 != "" {
@@ -137,7 +152,7 @@ func scan(r io.Reader, visit func(space string, it item) error) (summary Summary
 
 // openLines returns a scanner that stands on the header.
 func openLines(r io.Reader) (lines *bufio.Scanner, head header, err error) {
-	text, err := gzip.NewReader(r)
+	text, err := gzip.NewReader(bufio.NewReaderSize(r, blockSize))
 	if err != nil {
 		return nil, head, fmt.Errorf("this is not a minds backup: %w", err)
 	}

@@ -11,12 +11,15 @@ import (
 
 // One write to a store holds at most this much.
 const (
-	batchItems = 500
+	batchItems = 2000
 	batchBytes = 4 << 20
 )
 
 // clear empties both stores, but for the restore's own documents.
 func (r *restorer) clear(ctx context.Context) error {
+	if !r.replacing {
+		return nil
+	}
 	for _, space := range r.spaces {
 		if err := r.clearSpace(ctx, space); err != nil {
 			return err
@@ -50,12 +53,16 @@ func (r *restorer) clearSpace(ctx context.Context, space string) error {
 	})
 }
 
+// clearRecords scrubs a Mind's file while it is empty, and so quick to rewrite.
 func (r *restorer) clearRecords(ctx context.Context, mind string) error {
 	store := r.Indexer.Memory.Store
 	for {
 		records, err := store.List(ctx, mind, everything, memory.Page{Limit: memory.MaxPage})
-		if err != nil || len(records) == 0 {
+		if err != nil {
 			return err
+		}
+		if len(records) == 0 {
+			return store.Scrub(ctx, mind)
 		}
 		if err := store.Delete(ctx, mind, memory.IDs(records)); err != nil {
 			return err
@@ -77,6 +84,9 @@ func (r *restorer) load(ctx context.Context) error {
 			b = batch{space: space}
 		}
 		b.items, b.bytes = append(b.items, it), b.bytes+len(it.Value)
+		if it.Record != nil {
+			b.bytes += len(it.Record.Text)
+		}
 		return nil
 	})
 	if err != nil {
@@ -105,11 +115,7 @@ func (r *restorer) loadFile(it item) error {
 	return err
 }
 
-// loadBatch commits even if it has only records, since a Mind is found by its space.
 func (r *restorer) loadBatch(ctx context.Context, b batch) error {
-	if len(b.items) == 0 {
-		return nil
-	}
 	commit := desk.Commit{Put: map[string][]byte{}, Append: map[string][][]byte{}}
 	var records []memory.Record
 	for _, it := range b.items {
@@ -122,8 +128,14 @@ func (r *restorer) loadBatch(ctx context.Context, b batch) error {
 			records = append(records, it.record())
 		}
 	}
-	if err := r.Indexer.Desk.Commit(ctx, b.space, commit); err != nil || len(records) == 0 {
-		return err
+	// The item that names a space is enough for a commit, since a Mind is found by its space.
+	if len(records) < len(b.items) {
+		if err := r.Indexer.Desk.Commit(ctx, b.space, commit); err != nil {
+			return err
+		}
+	}
+	if len(records) == 0 {
+		return nil
 	}
 	mind, _ := desk.MindOf(b.space)
 	return r.Indexer.Memory.Store.Put(ctx, mind, records)

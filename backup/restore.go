@@ -67,7 +67,7 @@ func (h Home) Restore(ctx context.Context, file io.ReadSeeker, replace bool) (Su
 		if err := r.begin(ctx, replace); err != nil {
 			return err
 		}
-		for _, step := range []func(context.Context) error{r.saveWithdrawn, r.clear, r.load, r.withdrawAgain, r.scrub, r.finish} {
+		for _, step := range []func(context.Context) error{r.saveWithdrawn, r.clear, r.load, r.withdrawAgain, r.scrubDesk, r.finish} {
 			if err := step(ctx); err != nil {
 				return fmt.Errorf("%w; %w", err, ErrHalfRestored)
 			}
@@ -171,15 +171,10 @@ func (r *restorer) holdsData(ctx context.Context) (bool, error) {
 	return false, nil
 }
 
-// scrub clears the files of what was replaced or forgotten again.
-func (r *restorer) scrub(ctx context.Context) error {
+// scrubDesk clears the desk's files of what was replaced or forgotten again.
+func (r *restorer) scrubDesk(ctx context.Context) error {
 	if !r.replacing {
 		return nil
-	}
-	for _, mind := range mindsOf(r.spaces) {
-		if err := r.Indexer.Memory.Store.Scrub(ctx, mind); err != nil {
-			return err
-		}
 	}
 	return r.Indexer.Desk.Scrub(ctx)
 }

@@ -68,7 +68,9 @@ func (r *restorer) withdrawAgain(ctx context.Context) error {
 			return nil
 		})
 		if mind, _ := desk.MindOf(name); err == nil && len(again) > 0 {
-			err = r.Indexer.Flush(ctx, mind)
+			if err = r.Indexer.Flush(ctx, mind); err == nil {
+				err = r.Indexer.Memory.Store.Scrub(ctx, mind)
+			}
 		}
 		if err != nil {
 			return err
