@@ -28,6 +28,7 @@ var ErrUnknown = errors.New("no such Mind")
 // files change. It is safe for concurrent use.
 type Library struct {
 	home     string
+	keptIn   string
 	personas sync.Map // id to *watched[*Persona]
 	doctrine watched[string]
 }
@@ -98,7 +99,11 @@ func (l *Library) load(id string) (*Persona, error) {
 	}
 	files, err := filesIn(filepath.Join(l.Dir(id), LoreFolder), ".yaml", ".yml")
 	files = append([]string{filepath.Join(l.Dir(id), FileName)}, files...)
-	p, problem := cached.(*watched[*Persona]).get(files, parseWithLore)
+	w := cached.(*watched[*Persona])
+	p, problem := w.get(files, func(files, texts []string) (*Persona, error) { return l.parseAndKeep(id, files, texts) })
+	if p == nil {
+		p = w.orElse(l.kept(id))
+	}
 	return p, errors.Join(problem, err)
 }
 

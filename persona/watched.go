@@ -1,6 +1,7 @@
 package persona
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"os"
@@ -16,7 +17,7 @@ import (
 const clockGrain = 2 * time.Second
 
 // watched is the last good value made from some files.
-type watched[T any] struct {
+type watched[T comparable] struct {
 	mu      sync.Mutex
 	stamps  []stamp
 	settled bool // whether any further edit is sure to change the stamps
@@ -63,4 +64,12 @@ func (w *watched[T]) get(files []string, parse func(files, texts []string) (T, e
 		w.digest = digest
 	}
 	return w.value, w.problem
+}
+
+// orElse takes a value as the last good one, unless there is one already.
+func (w *watched[T]) orElse(value T) T {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.value = cmp.Or(w.value, value)
+	return w.value
 }

@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"os"
 	"os/user"
+	"slices"
 	"strings"
 	"time"
 
@@ -63,6 +64,11 @@ func (c chatCmd) talk(ctx context.Context, host *client) error {
 		before, err := call[console.Transcript](ctx, host, "messages?"+talk.query(), nil)
 		if err != nil {
 			return err
+		}
+		for _, m := range status.Minds {
+			if talk.where.Room != "" || slices.Contains(before.Minds, m.ID) {
+				printProblems(m)
+			}
 		}
 		if isTerminal(os.Stdin) && isTerminal(os.Stdout) {
 			err = talk.interactive(ctx, before)
@@ -165,8 +171,14 @@ func (c *chat) piped(ctx context.Context) error {
 func (c *chat) explainWait(ctx context.Context) {
 	status, _ := call[minds.Status](ctx, c.client, "status", nil)
 	for _, m := range status.Minds {
-		if status.Serving && m.Waiting > 0 && len(m.Problems) > 0 {
-			fmt.Fprintf(os.Stderr, "%s: %s\n", m.ID, harmless(strings.Join(m.Problems, "; ")))
+		if status.Serving && m.Waiting > 0 {
+			printProblems(m)
 		}
+	}
+}
+
+func printProblems(m minds.MindStatus) {
+	for _, problem := range m.Problems {
+		fmt.Fprintln(os.Stderr, harmless(m.ID+": "+problem))
 	}
 }

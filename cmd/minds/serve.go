@@ -73,6 +73,8 @@ func (s serveCmd) Run(ctx context.Context, h home) error {
 		slog.Warn("minds.yaml names no model, so messages will wait until it does")
 	}
 	go func() {
+		// Reading each persona keeps a copy of it, or logs its mistake.
+		a.host.Usable()
 		if err := prepare(ctx, a.host.Memory.Embedder); err != nil && ctx.Err() == nil {
 			slog.Warn("recall is by keyword only", "cause", err)
 		}

@@ -132,9 +132,13 @@ func (h home) assemble(ctx context.Context, settings *config.Config, passing boo
 	connections[local.Connection] = &local.Bridge{}
 	live := &liveConfig{home: h, current: settings}
 	live.changed()
+	personas := persona.NewLibrary(string(h))
+	if !passing {
+		personas.KeepIn(h.data("personas"))
+	}
 	host := minds.New(minds.Options{
 		Config:   live.get,
-		Personas: persona.NewLibrary(string(h)),
+		Personas: personas,
 		Desk:     s.desk,
 		Memory:   &memory.Memory{Store: s.memory, Embedder: h.newEmbedder(settings.Embeddings)},
 		Models:   models,

@@ -264,3 +264,27 @@ func TestRestoringAnOlderBackupGivesBackNothingThatWasWithdrawn(t *testing.T) {
 	contains(t, export, "Ada's capital is Zorblat.")
 	lacks(t, export, "vexley")
 }
+
+func TestAPersonasLastGoodVersionOutlastsTheHost(t *testing.T) {
+	t.Parallel()
+	const file, mistake = "personas/luna/persona.yaml", "persona.yaml:2: toen"
+	h := harness.NewHome(t, "Luna", "Orin")
+	h.Write("personas/luna/lore/sea.yaml", "entries: {keys: reef, content: It sings.}")
+	host := h.Serve()
+	h.Run("", "status")
+	host.Stop()
+	h.Write(file, "name: Luna\ntoen: dry\n")
+
+	refused(t, h, mistake, "chat", "luna")
+	_, warned, _ := h.Try("Orin, hello\n", "chat")
+	contains(t, warned, mistake)
+
+	host = h.Serve()
+	if replies := host.Post(harness.Message{From: "Ada", Text: "Luna, what of the reef?", Room: "hall"}); fmt.Sprint(replies) != "[{luna ok}]" {
+		t.Errorf("the room answered %v", replies)
+	}
+	contains(t, lastPrompt(h), "It sings.")
+	contains(t, h.Run("", "status"), mistake)
+	host.Stop()
+	contains(t, host.Output(), mistake)
+}
