@@ -32,7 +32,13 @@ func (d deskListCmd) Run(ctx context.Context, h home) error {
 			if !item.Due.IsZero() {
 				due = item.Due.Format("2006-01-02 15:04 -07:00")
 			}
-			rows = append(rows, []any{item.ID[:8], item.Kind, due, item.Audience, item.Text + " " + string(item.Arguments)})
+			kind := string(item.Kind)
+			if item.Approved {
+				kind = "approved"
+			} else if item.Refused {
+				kind = "refused"
+			}
+			rows = append(rows, []any{item.ID[:8], kind, due, item.Audience, item.Text + " " + string(item.Arguments)})
 		}
 		return printTable(rows)
 	})
