@@ -66,7 +66,7 @@ func (i *interview) choose(question string, choices ...string) string {
 		if i.err != nil {
 			return ""
 		}
-		if at := slices.IndexFunc(choices, func(choice string) bool { return strings.HasPrefix(choice, given) }); at >= 0 {
+		if at := slices.IndexFunc(choices, func(choice string) bool { return strings.HasPrefix(strings.ToLower(choice), given) }); at >= 0 {
 			return choices[at]
 		}
 	}

@@ -78,3 +78,14 @@ func TestInitWritesNothingThatWasSkippedOrCutShort(t *testing.T) {
 		}
 	}
 }
+
+func TestAChoiceWithCapitalsCanBeChosen(t *testing.T) {
+	var failure error
+	i := interview{out: io.Discard, read: func(string, bool) (string, error) {
+		defer func() { failure = io.EOF }()
+		return "", failure
+	}}
+	if got := i.choose("Mind", "Ada", "luna"); got != "Ada" {
+		t.Errorf("Enter chose %q", got)
+	}
+}
