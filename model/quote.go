@@ -24,6 +24,7 @@ var templateTokens = sync.OnceValue(func() *regexp.Regexp {
 func Plain(text string) string {
 	text = strings.Map(func(r rune) rune {
 		switch {
+		case ' ' <= r && r <= '~':
 		case r == '\r' || r == '\v' || r == '\f' || r == '\u0085' || r == '\u2028' || r == '\u2029':
 			return '\n'
 		case unicode.IsControl(r) && r != '\n' && r != '\t':

@@ -5,10 +5,6 @@ package openai
 import (
 	"context"
 	"log/slog"
-	"net/http"
-
-	sdk "github.com/openai/openai-go/v3"
-	"github.com/openai/openai-go/v3/option"
 
 	"minds/config"
 	"minds/model"
@@ -18,23 +14,15 @@ import (
 // Chat is a provider for model.Open, which adds time-outs and retries.
 type Chat struct {
 	settings config.Model
-	service  sdk.ChatCompletionService
+	endpoint endpoint
 	dialect  wire.Dialect[dialect]
 }
 
 // New returns the model that the checked settings describe. It makes no request.
 func New(settings config.Model) *Chat {
-	c := &Chat{settings: settings, service: sdk.NewChatCompletionService(options(settings.URL, settings.Key)...)}
+	c := &Chat{settings: settings, endpoint: newEndpoint(settings.URL, "chat/completions", settings.Key)}
 	c.dialect.Set(guess(settings))
 	return c
-}
-
-// options configures a bare service. The SDK's full client would add keys and
-// headers from the environment, whichever server they were meant for.
-func options(url string, key config.Secret) []option.RequestOption {
-	return []option.RequestOption{
-		option.WithBaseURL(url), option.WithAPIKey(string(key)), option.WithHTTPClient(wire.HTTP{}), option.WithMaxRetries(0),
-	}
 }
 
 // Complete implements model.Chat.
@@ -54,9 +42,9 @@ func (c *Chat) send(ctx context.Context, d *dialect, req model.Request) (model.R
 	if d.noTools {
 		req.Tools = nil
 	}
-	var raw *http.Response
-	if _, err := c.service.New(ctx, c.params(d, req), option.WithResponseBodyInto(&raw)); err != nil {
-		return model.Response{}, wire.Unreadable(err)
+	raw, err := c.endpoint.post(ctx, c.body(d, req))
+	if err != nil {
+		return model.Response{}, err
 	}
 	defer func() { _ = raw.Body.Close() }()
 	got := answer{req: req}

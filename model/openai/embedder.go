@@ -2,7 +2,6 @@ package openai
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"io"
 	"math"
@@ -11,8 +10,7 @@ import (
 	"strings"
 	"time"
 
-	sdk "github.com/openai/openai-go/v3"
-	"github.com/openai/openai-go/v3/option"
+	"github.com/segmentio/encoding/json"
 
 	"minds/config"
 	"minds/model"
@@ -29,13 +27,13 @@ const (
 
 // Embedder is a model.Embedder at any OpenAI-compatible endpoint.
 type Embedder struct {
-	model   string
-	service sdk.EmbeddingService
+	model    string
+	endpoint endpoint
 }
 
 // NewEmbedder returns the named model at a base address. The key may be empty.
 func NewEmbedder(url, name string, key config.Secret) *Embedder {
-	return &Embedder{model: name, service: sdk.NewEmbeddingService(options(url, key)...)}
+	return &Embedder{model: name, endpoint: newEndpoint(url, "embeddings", key)}
 }
 
 // Name implements model.Embedder. It leaves out the address, so moving the server keeps the vectors.
@@ -77,9 +75,13 @@ func (e *Embedder) fit(ctx context.Context, texts []string) ([][]float32, error)
 func (e *Embedder) send(ctx context.Context, inputs []string) ([][]float32, error) {
 	ctx, cancel := context.WithTimeout(ctx, embedTimeout)
 	defer cancel()
-	var body []byte
-	params := sdk.EmbeddingNewParams{Model: e.model, Input: sdk.EmbeddingNewParamsInputUnion{OfArrayOfStrings: inputs}}
-	if _, err := e.service.New(ctx, params, option.WithResponseBodyInto(&body)); err != nil {
+	raw, err := e.endpoint.post(ctx, object{"model": e.model, "input": inputs})
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = raw.Body.Close() }()
+	body, err := io.ReadAll(raw.Body)
+	if err != nil {
 		return nil, wire.Unreadable(err)
 	}
 	type item struct {
@@ -90,7 +92,7 @@ func (e *Embedder) send(ctx context.Context, inputs []string) ([][]float32, erro
 		Error any
 		Data  []item
 	}
-	err := json.Unmarshal(body, &got)
+	err = json.Unmarshal(body, &got)
 	if got.Error != nil {
 		return nil, wire.Refusal(http.StatusOK, body)
 	}

@@ -6,48 +6,41 @@ import (
 	"slices"
 	"strings"
 
-	sdk "github.com/openai/openai-go/v3"
-	"github.com/openai/openai-go/v3/shared"
-
 	"minds/model"
 	"minds/model/internal/wire"
 )
 
-type object = map[string]any
-
-// params builds a request. Messages, tools and schemas go in as extra fields:
-// the SDK's types for them have no place for other servers' additions, and
-// would sort a schema's properties.
-func (c *Chat) params(d *dialect, req model.Request) sdk.ChatCompletionNewParams {
-	params := sdk.ChatCompletionNewParams{Model: c.settings.Model, ReasoningEffort: shared.ReasoningEffort(*d.effort(req.Think))}
+func (c *Chat) body(d *dialect, req model.Request) object {
+	body := object{"model": c.settings.Model}
+	if effort := *d.effort(req.Think); effort != "" {
+		body["reasoning_effort"] = effort
+	}
 	if limit := req.MaxTokens; limit > 0 {
 		if req.Think || d.reasons {
 			limit += wire.Headroom(c.settings.Context)
 		}
 		if d.completionTokens {
-			params.MaxCompletionTokens = sdk.Int(int64(limit))
+			body["max_completion_tokens"] = limit
 		} else {
-			params.MaxTokens = sdk.Int(int64(limit))
+			body["max_tokens"] = limit
 		}
 	}
-	extra := object{}
 	if len(req.Tools) > 0 {
-		d.addTools(extra, req)
+		d.addTools(body, req)
 	} else if req.Schema != nil {
-		d.addFormat(extra, &req)
+		d.addFormat(body, &req)
 	}
-	extra["messages"] = c.messages(d, req)
+	body["messages"] = c.messages(d, req)
 	if d.thinkingSwitch && !req.Think {
-		extra["thinking"] = object{"type": "disabled"}
+		body["thinking"] = object{"type": "disabled"}
 	}
 	if req.Stream != nil {
-		extra["stream"] = true
+		body["stream"] = true
 		if !d.noStreamUsage {
-			params.StreamOptions.IncludeUsage = sdk.Bool(true)
+			body["stream_options"] = object{"include_usage": true}
 		}
 	}
-	params.SetExtraFields(extra)
-	return params
+	return body
 }
 
 func (d *dialect) addFormat(body object, req *model.Request) {

@@ -1,10 +1,11 @@
 package fakemodel
 
 import (
-	"encoding/json"
 	"errors"
 	"net/http"
 	"strings"
+
+	"github.com/segmentio/encoding/json"
 )
 
 type openAI struct{}

@@ -29,12 +29,12 @@ var client = &http.Client{
 		TLSHandshakeTimeout: 10 * time.Second,
 		ForceAttemptHTTP2:   true,
 		HTTP2:               &http.HTTP2Config{SendPingTimeout: 30 * time.Second},
-		MaxIdleConnsPerHost: 32,
+		MaxIdleConnsPerHost: 256,
 		IdleConnTimeout:     90 * time.Second,
 	},
 }
 
-// HTTP is the SDKs' client. Every error that it returns is a *model.Failure,
+// HTTP is the providers' client. Every error that it returns is a *model.Failure,
 // and so is every status but success.
 type HTTP struct{}
 
