@@ -2,12 +2,13 @@ package desk
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"math/rand/v2"
 	"strings"
 	"time"
+
+	"github.com/segmentio/encoding/json"
 )
 
 // HostSpace holds what belongs to no single Mind or connection.

@@ -33,7 +33,8 @@ func CheckFormat(found int) error {
 
 // Store keeps any number of independent spaces, each with versioned documents,
 // ordered logs and leases. Names and keys are non-empty UTF-8 of any content.
-// All methods are safe for concurrent use.
+// All methods are safe for concurrent use. A store may keep the values that it is
+// given or returns, so nobody changes their bytes.
 type Store interface {
 	// Get returns one Doc per key, in order. An absent one has Version 0.
 	Get(ctx context.Context, space string, keys ...string) ([]Doc, error)
@@ -124,6 +125,9 @@ type Commit struct {
 	// Remove takes entry ids out of each named log. It fails the commit with
 	// ErrConflict if one is already gone, so an entry is consumed once.
 	Remove map[string][]string
+	// Provisional lets a store return before the disk has the commit. It outlasts the
+	// process, but a power cut may undo it until a later commit that is not provisional.
+	Provisional bool
 }
 
 // Signal says that something happened in a space. It never carries message text.

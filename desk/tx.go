@@ -2,8 +2,9 @@ package desk
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
+
+	"github.com/segmentio/encoding/json"
 )
 
 // Tx stages one commit. It reads its own writes, and expects every document it
@@ -88,6 +89,9 @@ func (tx *Tx) Remove(log string, ids ...string) {
 		tx.staged.Remove[log] = append(tx.staged.Remove[log], ids...)
 	}
 }
+
+// Provisional is for a commit that nobody is promised anything by. See Commit.Provisional.
+func (tx *Tx) Provisional() { tx.staged.Provisional = true }
 
 func (tx *Tx) encode(name string, v any) []byte {
 	value, err := json.Marshal(v)

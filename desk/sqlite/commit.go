@@ -5,17 +5,24 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 
 	"minds/desk"
 )
 
 type writes struct {
+	begin, commit, rollback *sql.Stmt
+
 	version, hasEntry, addSpace, put, delete, append, remove, setClock *sql.Stmt
 }
 
 func (w *writes) queries() map[**sql.Stmt]string {
 	return map[**sql.Stmt]string{
+		&w.begin:    "BEGIN IMMEDIATE",
+		&w.commit:   "COMMIT",
+		&w.rollback: "ROLLBACK",
 		&w.version:  "SELECT version FROM docs WHERE space = ? AND key = ?",
 		&w.hasEntry: "SELECT 1 FROM entries WHERE id = ? AND space = ? AND log = ?",
 		&w.addSpace: "INSERT OR IGNORE INTO spaces VALUES (?)",
@@ -63,7 +70,12 @@ func (s *Store) flush(ctx context.Context) {
 	if len(requests) == 0 {
 		return
 	}
-	err := transact(ctx, s.writer, func(tx *sql.Tx) error { return s.write(ctx, tx, requests) })
+	b := &batch{writes: &s.writes, cache: &s.cache, ctx: ctx, written: map[address]desk.Doc{}}
+	err := s.write(b, requests)
+	if err != nil {
+		b.written = nil
+	}
+	s.cache.publish(b.spaces, b.written)
 	for _, r := range requests {
 		if err != nil {
 			r.err = fmt.Errorf("write the desk: %w", err)
@@ -78,44 +90,77 @@ func (s *Store) flush(ctx context.Context) {
 }
 
 // write checks each commit before applying it, so a refusal has nothing to undo.
-func (s *Store) write(ctx context.Context, tx *sql.Tx, requests []*request) error {
-	b := &batch{writes: &s.writes, ctx: ctx, tx: tx, bound: map[*sql.Stmt]*sql.Stmt{}, tick: s.tick}
+func (s *Store) write(b *batch, requests []*request) error {
+	b.tick = s.tick
+	if err := s.pace(b.ctx, !slices.ContainsFunc(requests, func(r *request) bool { return !r.commit.Provisional })); err != nil {
+		return err
+	}
+	b.exec(b.begin)
 	for _, r := range requests {
 		switch {
 		case !s.leases.admit(r.space, r.commit.Fence):
 			r.err = desk.ErrFenced
-		case b.conflicts([]byte(r.space), r.commit):
+		case b.conflicts(r.space, r.commit):
 			r.err = desk.ErrConflict
 		default:
-			b.apply([]byte(r.space), r.commit)
+			b.apply(r.space, r.commit)
 		}
 	}
 	if b.tick != s.tick {
 		s.tick = b.tick
 		b.exec(b.setClock, b.tick)
 	}
+	if b.exec(b.commit); b.err != nil {
+		// SQLite may have rolled back already.
+		_, _ = b.rollback.ExecContext(b.ctx)
+	}
 	return b.err
+}
+
+// pace sets whether transactions wait for the disk. One that does takes the whole WAL with it.
+func (s *Store) pace(ctx context.Context, provisional bool) error {
+	if provisional == s.provisional {
+		return nil
+	}
+	pragma := "PRAGMA synchronous=FULL"
+	if provisional {
+		pragma = "PRAGMA synchronous=NORMAL"
+	}
+	_, err := s.writer.ExecContext(ctx, pragma)
+	if err == nil {
+		s.provisional = provisional
+	}
+	return err
 }
 
 // batch is one transaction. After its first failure it does nothing more.
 type batch struct {
 	*writes
+	cache *cache
 	ctx   context.Context
-	tx    *sql.Tx
-	bound map[*sql.Stmt]*sql.Stmt
 	tick  int64
 	err   error
+
+	// spaces has one entry for each commit that was applied.
+	spaces []string
+	// written holds the documents that were read before they were written, and so are likely to be read again.
+	written map[address]desk.Doc
 }
 
-func (b *batch) conflicts(space []byte, c desk.Commit) bool {
-	for key, version := range c.Expect {
-		if b.number(b.version, space, []byte(key)) != version {
+func (b *batch) conflicts(space string, c desk.Commit) bool {
+	keys := slices.Collect(maps.Keys(c.Expect))
+	docs, unknown, _ := b.cache.docs(space, keys...)
+	for _, i := range unknown {
+		docs[i].Version = b.number(b.version, []byte(space), []byte(keys[i]))
+	}
+	for i, key := range keys {
+		if docs[i].Version != c.Expect[key] {
 			return true
 		}
 	}
 	for log, ids := range c.Remove {
 		for _, id := range ids {
-			if b.number(b.hasEntry, rowID(id), space, []byte(log)) == 0 {
+			if b.number(b.hasEntry, rowID(id), []byte(space), []byte(log)) == 0 {
 				return true
 			}
 		}
@@ -123,15 +168,25 @@ func (b *batch) conflicts(space []byte, c desk.Commit) bool {
 	return false
 }
 
-func (b *batch) apply(space []byte, c desk.Commit) {
+func (b *batch) apply(name string, c desk.Commit) {
+	b.cache.withdraw(name, c)
+	b.spaces = append(b.spaces, name)
+	space := []byte(name)
 	b.exec(b.addSpace, space)
 	for key, value := range c.Put {
+		doc := desk.Doc{Key: key, Value: value}
 		if value == nil {
 			b.exec(b.delete, space, []byte(key))
-			continue
+		} else {
+			b.tick++
+			doc.Version = b.tick
+			b.exec(b.put, space, []byte(key), b.tick, value)
 		}
-		b.tick++
-		b.exec(b.put, space, []byte(key), b.tick, value)
+		if _, read := c.Expect[key]; read {
+			b.written[address{name, key}] = doc
+		} else {
+			delete(b.written, address{name, key})
+		}
 	}
 	for _, ids := range c.Remove {
 		for _, id := range ids {
@@ -154,7 +209,7 @@ func rowID(id string) int64 {
 
 func (b *batch) exec(stmt *sql.Stmt, args ...any) {
 	if b.err == nil {
-		_, b.err = b.bind(stmt).ExecContext(b.ctx, args...)
+		_, b.err = stmt.ExecContext(b.ctx, args...)
 	}
 }
 
@@ -163,15 +218,8 @@ func (b *batch) number(stmt *sql.Stmt, args ...any) (n int64) {
 	if b.err != nil {
 		return 0
 	}
-	if err := b.bind(stmt).QueryRowContext(b.ctx, args...).Scan(&n); !errors.Is(err, sql.ErrNoRows) {
+	if err := stmt.QueryRowContext(b.ctx, args...).Scan(&n); !errors.Is(err, sql.ErrNoRows) {
 		b.err = err
 	}
 	return n
-}
-
-func (b *batch) bind(stmt *sql.Stmt) *sql.Stmt {
-	if b.bound[stmt] == nil {
-		b.bound[stmt] = b.tx.StmtContext(b.ctx, stmt)
-	}
-	return b.bound[stmt]
 }

@@ -3,7 +3,9 @@ package sqlite
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
+	"maps"
 	"strconv"
 
 	"minds/desk"
@@ -26,15 +28,41 @@ func (r *reads) queries() map[**sql.Stmt]string {
 
 // Get implements desk.Store.
 func (s *Store) Get(ctx context.Context, space string, keys ...string) ([]desk.Doc, error) {
-	if len(keys) == 1 {
-		return getDocs(ctx, s.reads.doc, space, keys)
+	if err := s.ready(ctx); err != nil {
+		return nil, err
 	}
-	var docs []desk.Doc
-	err := transact(context.WithoutCancel(ctx), s.readers, func(tx *sql.Tx) (err error) {
+	docs, unknown, at := s.cache.docs(space, keys...)
+	if len(unknown) == 0 {
+		return docs, nil
+	}
+	missing := make([]string, len(unknown))
+	for i, place := range unknown {
+		missing[i] = keys[place]
+	}
+	read, err := getDocs(ctx, s.reads.doc, space, missing)
+	if err != nil {
+		return nil, err
+	}
+	if s.cache.learnDocs(space, at, read) || len(keys) == 1 {
+		for i, place := range unknown {
+			docs[place] = read[i]
+		}
+		return docs, nil
+	}
+	// A commit may have come between two of the reads.
+	err = transact(context.WithoutCancel(ctx), s.readers, func(tx *sql.Tx) (err error) {
 		docs, err = getDocs(ctx, tx.StmtContext(ctx, s.reads.doc), space, keys)
 		return err
 	})
 	return docs, err
+}
+
+// ready fails where a read of the file would, though the cache could answer.
+func (s *Store) ready(ctx context.Context) error {
+	if s.closed.Load() {
+		return errors.New("read the desk: it is closed")
+	}
+	return ctx.Err()
 }
 
 func getDocs(ctx context.Context, stmt *sql.Stmt, space string, keys []string) ([]desk.Doc, error) {
@@ -66,12 +94,23 @@ func (s *Store) Read(ctx context.Context, space, log, after string, limit int) (
 	if err != nil && after != "" {
 		return nil, fmt.Errorf("desk: %q is not an entry id", after)
 	}
+	if logs, _ := s.cache.logs(space); logs != nil && logs[log] == 0 {
+		return nil, s.ready(ctx)
+	}
 	return collect(ctx, s.reads.entries, limit, entryFields, []byte(space), []byte(log), id)
 }
 
 // Logs implements desk.Store.
 func (s *Store) Logs(ctx context.Context, space string) (map[string]int, error) {
-	return logLengths(ctx, s.reads.logs, space)
+	logs, at := s.cache.logs(space)
+	if logs != nil {
+		return maps.Clone(logs), s.ready(ctx)
+	}
+	logs, err := logLengths(ctx, s.reads.logs, space)
+	if err == nil {
+		s.cache.learnLogs(at, maps.Clone(logs))
+	}
+	return logs, err
 }
 
 func logLengths(ctx context.Context, stmt *sql.Stmt, space string) (map[string]int, error) {

@@ -1,6 +1,6 @@
 // Package sqlite is the embedded desk. One process has it open at a time, which
-// the caller ensures, so leases and signals live in memory and a restart never
-// waits for a lease to lapse.
+// the caller ensures, so leases, signals and a cache live in memory, and a
+// restart never waits for a lease to lapse.
 package sqlite
 
 import (
@@ -14,6 +14,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	_ "modernc.org/sqlite" // registers the driver
 
@@ -42,18 +43,23 @@ const (
 // Store is a desk in one SQLite file.
 type Store struct {
 	// In WAL mode the readers never wait for the writer's fsync.
-	writer, readers *sql.DB
-	reads           reads
-	writes          writes
+	writers, readers *sql.DB
+	// writer is the one connection of writers.
+	writer *sql.Conn
+	cache  cache
+	reads  reads
+	writes writes
 
-	// pen is held by whoever is using the writer. It guards tick.
-	pen  chan struct{}
-	tick int64
+	// pen is held by whoever is using the writer. It guards tick and provisional.
+	pen         chan struct{}
+	tick        int64
+	provisional bool
 
 	mu      sync.Mutex
 	waiting []*request
 
 	leases leases
+	closed atomic.Bool
 	hub    fanout.Hub
 }
 
@@ -74,7 +80,7 @@ func (s *Store) open(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	if s.writer, err = connect(uri+"?"+writerOptions, 1); err != nil {
+	if s.writers, err = connect(uri+"?"+writerOptions, 1); err != nil {
 		return err
 	}
 	if s.readers, err = connect(uri+"?"+readerOptions, readerConnections); err != nil {
@@ -83,10 +89,13 @@ func (s *Store) open(ctx context.Context, path string) error {
 	if err := s.migrate(ctx); err != nil {
 		return err
 	}
+	if s.writer, err = s.writers.Conn(ctx); err != nil {
+		return err
+	}
 	if err := s.writer.QueryRowContext(ctx, "SELECT tick FROM clock").Scan(&s.tick); err != nil {
 		return err
 	}
-	return errors.Join(prepare(ctx, s.readers, s.reads.queries()), prepare(ctx, s.writer, s.writes.queries()))
+	return errors.Join(prepare(ctx, s.readers.PrepareContext, s.reads.queries()), prepare(ctx, s.writer.PrepareContext, s.writes.queries()))
 }
 
 // create makes the file before SQLite can, because the WAL takes its permissions from it.
@@ -117,7 +126,7 @@ func connect(uri string, connections int) (*sql.DB, error) {
 }
 
 func (s *Store) migrate(ctx context.Context) error {
-	return transact(ctx, s.writer, func(tx *sql.Tx) error {
+	return transact(ctx, s.writers, func(tx *sql.Tx) error {
 		var version int
 		if err := tx.QueryRowContext(ctx, "PRAGMA user_version").Scan(&version); err != nil {
 			return err
@@ -130,9 +139,9 @@ func (s *Store) migrate(ctx context.Context) error {
 	})
 }
 
-func prepare(ctx context.Context, db *sql.DB, queries map[**sql.Stmt]string) (err error) {
+func prepare(ctx context.Context, on func(context.Context, string) (*sql.Stmt, error), queries map[**sql.Stmt]string) (err error) {
 	for stmt, query := range queries {
-		if *stmt, err = db.PrepareContext(ctx, query); err != nil {
+		if *stmt, err = on(ctx, query); err != nil {
 			return err
 		}
 	}
@@ -165,6 +174,8 @@ func (s *Store) Signals(ctx context.Context) <-chan desk.Signal { return s.hub.L
 func (s *Store) Scrub(ctx context.Context) error {
 	s.takePen()
 	defer s.dropPen()
+	// An interrupted connection would be closed for good.
+	ctx = context.WithoutCancel(ctx)
 	if _, err := s.writer.ExecContext(ctx, "VACUUM"); err != nil {
 		return fmt.Errorf("scrub the desk: %w", err)
 	}
@@ -183,8 +194,12 @@ func (s *Store) Close() error {
 	s.takePen()
 	defer s.dropPen()
 	s.hub.Close()
+	s.closed.Store(true)
+	if s.writer != nil {
+		_ = s.writer.Close() // That only hands it back to its pool.
+	}
 	var err error
-	for _, db := range []*sql.DB{s.readers, s.writer} {
+	for _, db := range []*sql.DB{s.readers, s.writers} {
 		if db != nil {
 			err = errors.Join(err, db.Close())
 		}

@@ -3,6 +3,7 @@ package storetest
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strconv"
 	"sync/atomic"
@@ -208,4 +209,53 @@ func snapshotIsOneMoment(s subject) {
 		s.ok(err)
 		s.equal(docs[0].Value, docs[1].Value)
 	}
+}
+
+// Each commit adds an entry to a log, and counts them in two documents. However a
+// reader learns of a commit, every later read of any kind shows it.
+func readsNeverGoBack(s subject) {
+	const commits = 200
+	count := func(key string) (int, error) {
+		docs, err := s.store.Get(s.Context(), s.space, key)
+		if err != nil || docs[0].Version == 0 {
+			return 0, err
+		}
+		return strconv.Atoi(string(docs[0].Value))
+	}
+	ways := []func() (int, error){
+		func() (int, error) { return count("a") },
+		func() (int, error) {
+			entries, err := s.store.Read(s.Context(), s.space, "log", "", 0)
+			return len(entries), err
+		},
+		func() (int, error) { return count("b") },
+		func() (int, error) {
+			logs, err := s.store.Logs(s.Context(), s.space)
+			return logs["log"], err
+		},
+	}
+	space, deadline := desk.Space{Store: s.store, Name: s.space}, time.Now().Add(patience)
+	s.together(3, func(worker int) (err error) {
+		for seen, step := 0, 0; seen < commits && err == nil; step++ {
+			if worker == 0 {
+				err = space.Update(s.Context(), func(tx *desk.Tx) error {
+					tx.Get("a", &seen)
+					seen++
+					tx.Put("a", seen)
+					tx.Put("b", seen)
+					tx.Append("log", seen)
+					if seen%2 == 0 {
+						tx.Provisional()
+					}
+					return nil
+				})
+				continue
+			}
+			before := seen
+			if seen, err = ways[step%len(ways)](); err == nil && (seen < before || time.Now().After(deadline)) {
+				err = fmt.Errorf("read %d after %d, of %d commits", seen, before, commits)
+			}
+		}
+		return err
+	})
 }

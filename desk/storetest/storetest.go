@@ -39,6 +39,7 @@ func Run(t *testing.T, open func(*testing.T) desk.Store) {
 		{"NoUpdateIsLost", noUpdateIsLost},
 		{"EachEntryIsConsumedOnce", eachEntryIsConsumedOnce},
 		{"SnapshotIsOneMoment", snapshotIsOneMoment},
+		{"ReadsNeverGoBack", readsNeverGoBack},
 	} {
 		t.Run(test.name, func(t *testing.T) { test.run(subject{T: t, store: open(t), space: "mind/luna"}) })
 	}
