@@ -92,15 +92,17 @@ func (l *Library) load(id string) (*Persona, error) {
 		}
 		cached, _ = l.personas.LoadOrStore(id, &watched[*Persona]{})
 	}
-	// An editor may take the file away for a moment, but not its folder.
-	if _, err := os.Stat(l.Dir(id)); errors.Is(err, fs.ErrNotExist) {
-		l.personas.Delete(id)
-		return nil, l.unknown(id)
-	}
 	files, err := filesIn(filepath.Join(l.Dir(id), LoreFolder), ".yaml", ".yml")
 	files = append([]string{filepath.Join(l.Dir(id), FileName)}, files...)
 	w := cached.(*watched[*Persona])
 	p, problem := w.get(files, func(files, texts []string) (*Persona, error) { return l.parseAndKeep(id, files, texts) })
+	// An editor may take the file away for a moment, but not its folder.
+	if errors.Is(problem, fs.ErrNotExist) {
+		if _, err := os.Stat(l.Dir(id)); errors.Is(err, fs.ErrNotExist) {
+			l.personas.Delete(id)
+			return nil, l.unknown(id)
+		}
+	}
 	if p == nil {
 		p = w.orElse(l.kept(id))
 	}
