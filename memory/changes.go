@@ -130,6 +130,9 @@ func Guard(tx *desk.Tx, since Epoch, read []string) error {
 func Forgotten(tx *desk.Tx, id string) bool { return tombstoned(tx, []string{id})[id] }
 
 func tombstoned(tx *desk.Tx, ids []string) map[string]bool {
+	if CurrentEpoch(tx) == 0 {
+		return nil
+	}
 	keys := make([]string, len(ids))
 	for i, id := range ids {
 		keys[i] = tombstonePrefix + id

@@ -97,19 +97,20 @@ func (d *draft) put(r Record) {
 }
 
 // save writes the draft to the Store, less what was forgotten while it waited.
-func (d *draft) save(ctx context.Context, space desk.Space) error {
+func (d *draft) save(ctx context.Context, space desk.Space, ready *embeddings) error {
 	records := slices.SortedFunc(maps.Values(d.records), oldestFirst)
 	var gone map[string]bool
 	err := space.Update(ctx, func(tx *desk.Tx) error {
-		if CurrentEpoch(tx) > 0 {
-			gone = tombstoned(tx, IDs(records))
-		}
+		gone = tombstoned(tx, IDs(records))
 		return nil
 	})
 	if err != nil {
 		return err
 	}
 	if records = slices.DeleteFunc(records, func(r Record) bool { return gone[r.ID] }); len(records) > 0 {
+		for i := range records {
+			ready.give(&records[i])
+		}
 		if err := d.store.Put(ctx, d.mind, records); err != nil {
 			return err
 		}

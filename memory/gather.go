@@ -103,7 +103,8 @@ func (m *Memory) gather(ctx context.Context, mind string, f *field, k int) error
 
 // probe makes one search, and another within any date that the query names.
 func (m *Memory) probe(ctx context.Context, mind string, f *field, k int) error {
-	probe := Probe{Filter: f.filter, Text: f.query.keywords, Limit: min(max(probeDepth, min(k, MaxPage)+len(f.cue.Shown)), MaxPage)}
+	// What is shown includes the message itself, whose perfect match would dwarf the rest.
+	probe := Probe{Filter: f.filter, Text: f.query.keywords, Except: f.cue.Shown, Limit: min(max(probeDepth, k), MaxPage)}
 	if m.Embedder != nil {
 		text, err := m.inSpeakersVoice(ctx, mind, f)
 		if err != nil {
@@ -115,10 +116,7 @@ func (m *Memory) probe(ctx context.Context, mind string, f *field, k int) error 
 	if err != nil {
 		return err
 	}
-	// What is shown includes the message itself, whose perfect match would dwarf the rest.
-	returned := len(found)
-	found = slices.DeleteFunc(found, func(c Candidate) bool { return slices.Contains(f.cue.Shown, c.ID) })
-	f.scale = scaleOf(found, probe.Limit-returned+len(found))
+	f.scale = scaleOf(found, probe.Limit)
 	if p := f.query.period; !p.since.IsZero() {
 		probe.Filter.Since, probe.Filter.Before, probe.Limit = p.since, p.before.Add(7*dayLength), probeDepth/3
 		dated, err := m.Store.Search(ctx, mind, probe)

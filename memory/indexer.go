@@ -67,16 +67,30 @@ func (x *Indexer) Hold(ctx context.Context, mind string, work func(context.Conte
 	}
 }
 
-// Behind reports whether a recall would miss something unless Flush came first.
-// Lines that its prompt shows anyway, and when records were last recalled, do not count.
-func (x *Indexer) Behind(ctx context.Context, mind string, shown []string) bool {
-	waiting, err := desk.Read[Change](ctx, desk.Space{Store: x.Desk, Name: desk.MindSpace(mind)}, ChangeLog, "", changesPerStep)
-	return err != nil || len(waiting) == changesPerStep || slices.ContainsFunc(waiting, func(entry desk.Item[Change]) bool {
+// maxWaitingNotes is how many notes a recall can take from the log, all in its recent slot.
+const maxWaitingNotes = recentRecords
+
+// Waiting returns the notes that are not yet in the Store, for Cue.Waiting, or
+// reports that a recall would miss something unless Flush came first. It need not
+// search the lines that its prompt shows anyway, nor a few notes made from those.
+func (x *Indexer) Waiting(ctx context.Context, mind string, shown []string) (notes []Record, behind bool) {
+	waiting, err := x.waiting(ctx, mind)
+	unshown := func(id string) bool { return !slices.Contains(shown, id) }
+	for _, entry := range waiting {
 		c := entry.Value
-		return len(c.Remember)+len(c.Prune)+len(c.Forget)+len(c.Purge) > 0 ||
-			slices.ContainsFunc(c.Put, func(r Record) bool { return !slices.Contains(shown, r.ID) }) ||
+		notes = append(notes, c.Remember...)
+		behind = behind || len(c.Prune)+len(c.Forget)+len(c.Purge) > 0 || slices.ContainsFunc(IDs(c.Put), unshown) ||
+			slices.ContainsFunc(c.Remember, func(r Record) bool { return len(r.Sources) == 0 || slices.ContainsFunc(r.Sources, unshown) }) ||
 			slices.ContainsFunc(c.Amend, func(a Amendment) bool { return a.Recalled.IsZero() })
-	})
+	}
+	if behind || err != nil || len(waiting) == changesPerStep || len(notes) > maxWaitingNotes {
+		return nil, true
+	}
+	return notes, false
+}
+
+func (x *Indexer) waiting(ctx context.Context, mind string) ([]desk.Item[Change], error) {
+	return desk.Read[Change](ctx, desk.Space{Store: x.Desk, Name: desk.MindSpace(mind)}, ChangeLog, "", changesPerStep)
 }
 
 // Flush returns once every change committed before the call is in the Store.
@@ -85,23 +99,26 @@ func (x *Indexer) Flush(ctx context.Context, mind string) error {
 	if err != nil || len(waiting) == 0 {
 		return err
 	}
-	return x.Hold(ctx, mind, func(ctx context.Context, space desk.Space) error {
-		for more := true; more; {
-			changes, err := desk.Read[Change](ctx, space, ChangeLog, "", changesPerStep)
-			if err != nil {
-				return err
-			}
-			if more, err = x.step(ctx, mind, space, changes); err != nil {
-				return fmt.Errorf("index memories: %w", err)
-			}
+	return x.Hold(ctx, mind, func(ctx context.Context, space desk.Space) error { return x.drain(ctx, mind, space, nil) })
+}
+
+// drain empties the log, under Hold.
+func (x *Indexer) drain(ctx context.Context, mind string, space desk.Space, ready *embeddings) error {
+	for more := true; more; {
+		changes, err := x.waiting(ctx, mind)
+		if err != nil {
+			return err
 		}
-		return nil
-	})
+		if more, err = x.step(ctx, mind, space, changes, ready); err != nil {
+			return fmt.Errorf("index memories: %w", err)
+		}
+	}
+	return nil
 }
 
 // step applies changes in one write, as far as the first that forgets, and
 // takes them off the log. It reports whether more may be waiting.
-func (x *Indexer) step(ctx context.Context, mind string, space desk.Space, changes []desk.Item[Change]) (more bool, err error) {
+func (x *Indexer) step(ctx context.Context, mind string, space desk.Space, changes []desk.Item[Change], ready *embeddings) (more bool, err error) {
 	draft := newDraft(x.Memory.Store, mind)
 	var done []string
 	var last desk.Item[Change]
@@ -115,7 +132,7 @@ func (x *Indexer) step(ctx context.Context, mind string, space desk.Space, chang
 		}
 		done = append(done, change.ID)
 	}
-	if err := draft.save(ctx, space); err != nil {
+	if err := draft.save(ctx, space, ready); err != nil {
 		return false, err
 	}
 	if err := consume(ctx, space, done...); err != nil {
@@ -133,6 +150,7 @@ func (x *Indexer) step(ctx context.Context, mind string, space desk.Space, chang
 func consume(ctx context.Context, space desk.Space, entries ...string) error {
 	return space.Update(ctx, func(tx *desk.Tx) error {
 		tx.Remove(ChangeLog, entries...)
+		tx.Provisional() // If it is undone, they are applied again.
 		return nil
 	})
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"minds/audience"
 	"minds/model"
 )
@@ -31,6 +33,8 @@ type Cue struct {
 	Kinds []Kind
 	// Shown are records that the prompt holds anyway, and are never returned.
 	Shown []string
+	// Waiting are notes that the Store may not have yet. They can fill the speaker and recent slots.
+	Waiting []Record
 	// Now is in the zone in which dates are read. Zero means the present.
 	Now time.Time
 }
@@ -80,17 +84,22 @@ func (m *Memory) Recall(ctx context.Context, mind string, cue Cue, budget int) (
 		return Recollection{}, nil
 	}
 	cue.Now = cmp.Or(cue.Now, time.Now())
-	speaker, err := m.aboutSenders(ctx, mind, &cue)
-	if err != nil {
-		return Recollection{}, fmt.Errorf("recall the speaker: %w", err)
-	}
-	recent, err := m.newest(ctx, mind, &cue, Filter{Kinds: notedKinds}, recentRecords+speakerRecords)
-	if err != nil {
-		return Recollection{}, fmt.Errorf("recall recent notes: %w", err)
-	}
+	// The newest notes are read while the search waits for its vector.
+	var speaker, recent []Hit
+	var lists errgroup.Group
+	lists.Go(func() (err error) {
+		if speaker, err = m.aboutSenders(ctx, mind, &cue); err == nil {
+			recent, err = m.newest(ctx, mind, &cue, Filter{Kinds: notedKinds}, recentRecords+speakerRecords)
+		}
+		return err
+	})
 	var ranked []*contender
+	var err error
 	if q := newQuery(mind, &cue); !q.smallTalk() {
 		ranked, err = m.rank(ctx, mind, &cue, q, semanticRecords)
+	}
+	if failed := lists.Wait(); failed != nil {
+		err = fmt.Errorf("recall the newest notes: %w", failed)
 	}
 	semantic := explained(aboveFloor(ranked), semanticRecords)
 
@@ -146,8 +155,14 @@ func (c *Cue) senders() [][]string {
 func (m *Memory) newest(ctx context.Context, mind string, cue *Cue, f Filter, n int) ([]Hit, error) {
 	f.View, f.Statuses = cue.View, inForce
 	records, err := m.Store.List(ctx, mind, f, Page{Limit: n, NewestFirst: true})
-	var hits []Hit
-	for i := range records {
+	for _, note := range cue.Waiting {
+		about := len(f.People) == 0 || slices.ContainsFunc(note.PersonIDs(), func(id string) bool { return slices.Contains(f.People, id) })
+		if about && slices.Contains(f.Kinds, note.Kind) && !slices.Contains(IDs(records), note.ID) {
+			records = slices.Insert(records, 0, note)
+		}
+	}
+	hits := make([]Hit, 0, len(records))
+	for i := range records[:min(n, len(records))] {
 		if r := &records[i]; cue.View.Sees(r.Audience) && !slices.Contains(cue.Shown, r.ID) {
 			why := map[string]float64{"salience": float64(r.Salience) / 10, "recency": freshness(r, cue.Now) / 2}
 			if r.Pinned {
@@ -169,9 +184,11 @@ type packer struct {
 func (p *packer) fill(slot, offered []Hit, share, most int) []Hit {
 	for i := range offered {
 		hit := &offered[i]
-		wording := fmt.Sprint(hit.From.Name, hit.About, strings.ToLower(hit.Text))
 		cost := model.EstimateTokens(hit.Text) + hitOverhead
-		if len(slot) < most && cost <= min(share, p.left) && !p.taken[wording] {
+		if len(slot) >= most || cost > min(share, p.left) {
+			continue
+		}
+		if wording := fmt.Sprint(hit.From.Name, hit.About, strings.ToLower(hit.Text)); !p.taken[wording] {
 			slot, p.taken[wording] = append(slot, *hit), true
 			share, p.left = share-cost, p.left-cost
 		}

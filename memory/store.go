@@ -94,6 +94,8 @@ type Probe struct {
 	// Vector, if set, is compared with the vectors that Embedder made, and no others.
 	Vector   []float32
 	Embedder string
+	// Except lists records that take no place among the best.
+	Except []string
 	// Limit is from 1 to MaxPage.
 	Limit int
 }

@@ -6,6 +6,7 @@ import (
 	"math/bits"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"minds/memory/terms"
@@ -119,9 +120,28 @@ var (
 	otherWords = terms.Set("you your ты тебя тебе твой вы вас")
 )
 
+// tellingWords counts each of the words that weighWording looks for, in one look-up.
+var tellingWords = sync.OnceValue(func() map[string]telling {
+	all := map[string]telling{}
+	for count, words := range map[telling]map[string]bool{{time: 1}: timeWords(), {self: 1}: selfWords(), {other: 1}: otherWords()} {
+		for word := range words {
+			all[word] = count
+		}
+	}
+	return all
+})
+
+type telling struct{ time, self, other float64 }
+
 // weighWording prefers a line in which people tell of themselves, or of an event, to one that only reacts or asks.
 func (c *contender) weighWording(q *query) {
-	if dated := holdsAny(c.words, timeWords()); dated && q.asksTime {
+	var times, self, other float64
+	known := tellingWords()
+	for _, word := range c.words {
+		count := known[word]
+		times, self, other = times+count.time, self+count.self, other+count.other
+	}
+	if dated := times > 0; dated && q.asksTime {
 		c.add(byTimeWords, 1)
 	} else if dated {
 		c.add(byTimeWords, 0.15)
@@ -129,14 +149,6 @@ func (c *contender) weighWording(q *query) {
 	if c.Kind != Line {
 		c.add(byTelling, 1)
 		return
-	}
-	var self, other float64
-	for _, word := range c.words {
-		if selfWords()[word] {
-			self++
-		} else if otherWords()[word] {
-			other++
-		}
 	}
 	length := min(1, math.Log1p(float64(len(c.Text))/40)/2)
 	c.add(byTelling, (length+(self-other)/(self+other+1)+float64(c.Salience)/4)/2)

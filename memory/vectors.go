@@ -3,15 +3,39 @@ package memory
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 
 	"minds/desk"
 	"minds/model"
 )
 
-const embedPage = 64
+// EmbedPage is the most records that one Embed takes on.
+const EmbedPage = 64
 
-// Embed gives vectors to the newest page of records that have none from the
-// present embedder, and returns how many it took on. Callers repeat it until that is 0.
+// embeddings holds the vectors that were made for some records, by id, until each is given out.
+type embeddings struct {
+	embedder string
+	made     map[string]Record
+}
+
+// give reports whether it had a vector for r, whose text may have changed while the embedder ran.
+func (e *embeddings) give(r *Record) bool {
+	if e == nil {
+		return false
+	}
+	was, ok := e.made[r.ID]
+	if !ok || was.Text != r.Text {
+		return false
+	}
+	delete(e.made, r.ID)
+	r.Vector, r.Embedder = was.Vector, e.embedder
+	return true
+}
+
+// Embed gives vectors to a page of the records that have none from the present
+// embedder, newest first, and returns how many it took on. Callers repeat it while that is EmbedPage.
+// It includes those that are still on the log, which it then flushes, so that they are written only once.
 func (x *Indexer) Embed(ctx context.Context, mind string) (int, error) {
 	store, embedder := x.Memory.Store, x.Memory.Embedder
 	if embedder == nil {
@@ -22,7 +46,7 @@ func (x *Indexer) Embed(ctx context.Context, mind string) (int, error) {
 		return 0, err
 	}
 	defer leave()
-	records, err := store.List(ctx, mind, x.unembedded(), Page{Limit: embedPage, NewestFirst: true})
+	records, err := x.nextToEmbed(ctx, mind)
 	if err != nil || len(records) == 0 {
 		return 0, err
 	}
@@ -34,26 +58,49 @@ func (x *Indexer) Embed(ctx context.Context, mind string) (int, error) {
 	if err != nil {
 		return 0, fmt.Errorf("embed memories: %w", err)
 	}
-	embedded := make(map[string]Record, len(records))
+	ready := &embeddings{embedder: embedder.Name(), made: make(map[string]Record, len(records))}
 	for i, r := range records {
 		r.Vector = vectors[i]
-		embedded[r.ID] = r
+		ready.made[r.ID] = r
 	}
-	// The records are read again, since they may have changed or gone while the embedder ran.
-	return len(records), x.Hold(ctx, mind, func(ctx context.Context, _ desk.Space) error {
-		current, err := store.Get(ctx, mind, IDs(records))
+	return len(records), x.Hold(ctx, mind, func(ctx context.Context, space desk.Space) error {
+		if err := x.drain(ctx, mind, space, ready); err != nil || len(ready.made) == 0 {
+			return err
+		}
+		stored, err := store.Get(ctx, mind, slices.Sorted(maps.Keys(ready.made)))
 		if err != nil {
 			return err
 		}
-		var ready []Record
-		for _, r := range current {
-			if was := embedded[r.ID]; was.Text == r.Text {
-				r.Vector, r.Embedder = was.Vector, embedder.Name()
-				ready = append(ready, r)
+		var given []Record
+		for _, r := range stored {
+			if ready.give(&r) {
+				given = append(given, r)
 			}
 		}
-		return store.Put(ctx, mind, ready)
+		return store.Put(ctx, mind, given)
 	})
+}
+
+func (x *Indexer) nextToEmbed(ctx context.Context, mind string) ([]Record, error) {
+	waiting, err := x.waiting(ctx, mind)
+	if err != nil {
+		return nil, err
+	}
+	var records []Record
+	for _, entry := range waiting {
+		c := entry.Value
+		if len(c.Forget)+len(c.Purge) > 0 {
+			// What is being forgotten goes to no embedder.
+			records = nil
+			break
+		}
+		records = slices.Concat(c.Remember, c.Put, records)
+	}
+	if records = slices.DeleteFunc(records, func(r Record) bool { return r.Embedder != "" }); len(records) >= EmbedPage {
+		return records[:EmbedPage], nil
+	}
+	stored, err := x.Memory.Store.List(ctx, mind, x.unembedded(), Page{Limit: EmbedPage - len(records), NewestFirst: true})
+	return append(records, stored...), err
 }
 
 // Unembedded counts the records that Embed has still to reach.

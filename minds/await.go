@@ -54,7 +54,7 @@ func (h *Host) Post(ctx context.Context, d bridges.Delivery) (Outcome, error) {
 			nudge(changed)
 		}
 	}}).leave()
-	if err := h.Deliver(ctx, d, d.Room.Minds...); err != nil {
+	if err := h.deliver(ctx, d, true, d.Room.Minds); err != nil {
 		return outcome, err
 	}
 	for events := []Said{{ID: d.Event}}; len(events) > 0; events = events[1:] {

@@ -72,10 +72,7 @@ func (t *turn) follow(ctx context.Context, c *Conversation, said string, windowM
 	if said != "" {
 		t.announce(ctx, topicSaid, said+" "+c.Name())
 	}
-	if len(t.reply.Remember) > 0 {
-		// The next turn would wait for these notes.
-		t.indexNow()
-	}
+	t.embed()
 	if len(t.reply.Desk)+len(t.requests) > 0 || t.settings().Plan != "" {
 		t.wake(topicAgenda)
 	}
@@ -98,17 +95,11 @@ func (t *turn) checkStillTrue(tx *desk.Tx, c *Conversation) error {
 	return memory.Guard(tx, t.epoch, t.everythingRead())
 }
 
-func (t *turn) everythingRead() []string {
-	read := slices.Concat(t.read, t.sources)
-	for _, l := range slices.Concat(t.history, t.fresh) {
-		read = append(read, l.ID)
-	}
-	return read
-}
+func (t *turn) everythingRead() []string { return slices.Concat(t.read, t.sources, t.shown()) }
 
 // moveWindow marks the lines that this prompt no longer showed.
 func (t *turn) moveWindow(c *Conversation) (moved bool) {
-	start := c.index(slices.Concat(t.history, t.fresh)[0].ID)
+	start := c.index(t.shown()[0])
 	for i := range max(start, 0) {
 		moved = moved || !c.Lines[i].Past
 		c.Lines[i].Past = true

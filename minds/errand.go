@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"minds/audience"
+	"minds/bridges"
 	"minds/config"
 	"minds/desk"
 	"minds/memory"
@@ -92,6 +93,14 @@ func (e *errand) equip(ctx context.Context) (err error) {
 	}
 	e.tools, e.steps = e.toolsHere(ctx)
 	return nil
+}
+
+// person is the Mind as this errand's persona names it.
+func (e *errand) person() bridges.Person {
+	if e.persona == nil {
+		return e.mind.person()
+	}
+	return bridges.Person{ID: bridges.MindID(e.id), Name: e.persona.Name, Mind: e.id}
 }
 
 func (e *errand) replyTokens() int { return min(maxReplyTokens, e.contextTokens/4) }

@@ -26,6 +26,8 @@ const (
 // sortInbox moves deliveries, in order, from the inbox into their
 // conversations, where the floor marks those that the Mind should answer.
 func (m *mind) sortInbox(ctx context.Context) error {
+	m.sorter.Lock()
+	defer m.sorter.Unlock()
 	for {
 		waiting, err := desk.Read[bridges.Delivery](ctx, m.space, inboxLog, "", deliveriesPerCommit)
 		if err != nil || len(waiting) == 0 {
@@ -36,9 +38,9 @@ func (m *mind) sortInbox(ctx context.Context) error {
 		case 0:
 			err = m.obey(ctx, waiting[0])
 		case -1:
-			err = m.file(ctx, waiting)
+			err = m.file(ctx, waiting, false)
 		default:
-			err = m.file(ctx, waiting[:run])
+			err = m.file(ctx, waiting[:run], false)
 		}
 		if err != nil || run < 0 && len(waiting) < deliveriesPerCommit {
 			return err
@@ -46,17 +48,28 @@ func (m *mind) sortInbox(ctx context.Context) error {
 	}
 }
 
+// fileAtOnce spares a delivery the inbox, and so a commit, if nothing is ahead of it. It reports whether it did.
+func (m *mind) fileAtOnce(ctx context.Context, d bridges.Delivery, awaited bool) bool {
+	if isCommand(d) || !m.sorter.TryLock() {
+		return false
+	}
+	defer m.sorter.Unlock()
+	ahead, err := m.host.Desk.Read(ctx, m.space.Name, inboxLog, "", 1)
+	return err == nil && len(ahead) == 0 && m.file(ctx, []desk.Item[bridges.Delivery]{{Value: d}}, awaited) == nil
+}
+
 // filing is one commit's worth of sorting.
 type filing struct {
 	*mind
-	tx            *desk.Tx
-	choices       choices
-	conversations map[string]*Conversation
-	lines         []memory.Record
-	forgets       bool
+	tx               *desk.Tx
+	choices          choices
+	conversations    map[string]*Conversation
+	lines            []memory.Record
+	forgets, claimed bool
 }
 
-func (m *mind) file(ctx context.Context, deliveries []desk.Item[bridges.Delivery]) error {
+// file takes entries of the inbox, or with no ID, deliveries that have just come.
+func (m *mind) file(ctx context.Context, deliveries []desk.Item[bridges.Delivery], awaited bool) error {
 	var people, rooms []string
 	for _, d := range deliveries {
 		people, rooms = append(people, d.Value.Sender.ID), append(rooms, d.Value.Room.ID)
@@ -69,14 +82,22 @@ func (m *mind) file(ctx context.Context, deliveries []desk.Item[bridges.Delivery
 	err = m.commit(ctx, func(tx *desk.Tx) error {
 		f = filing{mind: m, tx: tx, choices: choices, conversations: map[string]*Conversation{}}
 		for _, d := range deliveries {
+			if d.ID != "" {
+				tx.Remove(inboxLog, d.ID)
+			} else if !acknowledge(tx, d.Value) {
+				continue
+			}
 			if survive(func() { f.take(d.Value) }) {
 				f.setAside(d.Value)
 			}
-			tx.Remove(inboxLog, d.ID)
 		}
 		f.change(memory.Change{})
 		for _, c := range f.conversations {
 			c.save(tx)
+		}
+		// The sender hears nothing before the turn's commit, which takes this one to the disk.
+		if awaited && f.claimed {
+			tx.Provisional()
 		}
 		return nil
 	})
@@ -194,6 +215,7 @@ func (f *filing) decide(c *Conversation, d bridges.Delivery, line *Line) []strin
 		return decision.For
 	}
 	if ok, _ := floor.Pace(room, history, message, f.id); ok {
+		f.claimed = true
 		line.Claim = &Claim{
 			Event: d.Event, Handle: d.Handle, Why: decision.Why, After: decision.For[:order], Heard: f.host.Now(), Whole: d.Whole,
 		}

@@ -37,6 +37,11 @@ func LineID(room, event string) string { return memory.NewID("line", room, event
 // Deliver stores a delivery on the desk of each of the Minds, once per event
 // id. When it returns nil the delivery cannot be lost.
 func (h *Host) Deliver(ctx context.Context, d bridges.Delivery, to ...string) error {
+	return h.deliver(ctx, d, false, to)
+}
+
+// deliver is told whether the sender awaits the answer, and takes nothing for granted before it.
+func (h *Host) deliver(ctx context.Context, d bridges.Delivery, awaited bool, to []string) error {
 	var group errgroup.Group
 	group.SetLimit(32)
 	for _, id := range to {
@@ -45,6 +50,9 @@ func (h *Host) Deliver(ctx context.Context, d bridges.Delivery, to ...string) er
 		}
 		h.roles.want(desk.MindSpace(id))
 		group.Go(func() error {
+			if m := h.minds.get(id); m != nil && m.fileAtOnce(ctx, d, awaited) {
+				return nil
+			}
 			return h.Space(id).Update(ctx, func(tx *desk.Tx) error {
 				accept(tx, d)
 				return nil
@@ -57,13 +65,22 @@ func (h *Host) Deliver(ctx context.Context, d bridges.Delivery, to ...string) er
 	return nil
 }
 
+// accept leaves a delivery in the Mind's inbox, unless it has had it before.
 func accept(tx *desk.Tx, d bridges.Delivery) {
-	if d.Kind != bridges.RoomChange {
-		key := receiptPrefix + LineID(d.Room.ID, d.Event)
-		if tx.Get(key, nil) {
-			return
-		}
-		tx.Put(key, receipt{Open: d.Kind == bridges.Message, Conversation: ConversationName(d.Room.ID, d.Thread)})
+	if acknowledge(tx, d) {
+		tx.Append(inboxLog, d)
 	}
-	tx.Append(inboxLog, d)
+}
+
+// acknowledge stages a delivery's receipt, and reports whether the event is new.
+func acknowledge(tx *desk.Tx, d bridges.Delivery) bool {
+	if d.Kind == bridges.RoomChange {
+		return true
+	}
+	key := receiptPrefix + LineID(d.Room.ID, d.Event)
+	if tx.Get(key, nil) {
+		return false
+	}
+	tx.Put(key, receipt{Open: d.Kind == bridges.Message, Conversation: ConversationName(d.Room.ID, d.Thread)})
+	return true
 }

@@ -32,8 +32,9 @@ type mind struct {
 	id   string
 
 	// writing makes this process's commits take turns, where they would conflict and retry.
-	writing  sync.Mutex
-	reviewer sync.Mutex
+	writing sync.Mutex
+	// sorter keeps deliveries in order.
+	sorter, reviewer sync.Mutex
 	// reviewAt is when the agenda next needs looking at, in Unix seconds on the Minds' clock.
 	reviewAt atomic.Int64
 	// tendedAt is when maintenance was last called, by the same clock.
@@ -89,8 +90,13 @@ func (m *mind) wake(topic string) {
 			m.sorting.note(m.open, m.sortInbox(m.finishing), "messages are waiting to be read", "mind", m.id)
 		})
 	case memory.ChangeLog:
-		m.jobs.kick(topic, func(<-chan struct{}) {
+		m.jobs.kick(topic, func(kicked <-chan struct{}) {
 			pause(m.open, indexDelay, nil)
+			// This answers for the changes that came meanwhile, too.
+			select {
+			case <-kicked:
+			default:
+			}
 			m.index()
 		})
 	case topicAgenda:
@@ -134,20 +140,23 @@ func (m *mind) indexNow() { m.jobs.kick("index", func(<-chan struct{}) { m.index
 func (m *mind) index() {
 	err := m.host.Indexer.Flush(m.finishing, m.id)
 	m.indexing.note(m.open, err, "memories are waiting to be indexed", "mind", m.id)
-	if err == nil && m.host.Memory.Embedder != nil {
-		m.unembedded.Store(true)
+	if err == nil {
 		m.embed()
 	}
 }
 
 func (m *mind) embed() {
+	if m.host.Memory.Embedder == nil {
+		return
+	}
+	m.unembedded.Store(true)
 	m.jobs.kick("embed", func(<-chan struct{}) {
 		if !pause(m.open, embedDelay, nil) {
 			return
 		}
 		m.unembedded.Store(false)
 		var err error
-		for count := 1; count > 0 && err == nil; {
+		for count := memory.EmbedPage; count == memory.EmbedPage && err == nil; {
 			count, err = m.host.Indexer.Embed(m.open, m.id)
 		}
 		if err != nil {

@@ -56,12 +56,13 @@ func (t *turn) fit(ctx context.Context) outline {
 	o.system = spend(t.system(left))
 	t.fitFresh(min(maxFreshTokens, left/2))
 	left -= linesTokens(t.fresh)
-	t.names = newNames(t.person(), t.visible())
+	visible := slices.Concat(t.earlier, t.fresh)
+	t.names = newNames(t.person(), visible)
 	o.present = spend(t.present())
 	left -= min(maxDeskTokens, left/8)
 
 	var recent []string
-	for _, l := range t.visible() {
+	for _, l := range visible {
 		recent = append(recent, l.Text)
 	}
 	// Without the embedder, lore is still found by its keys.
@@ -105,17 +106,6 @@ func (t *turn) partner() string {
 	return ""
 }
 
-// visible is the lines that this turn may see, up to the end of the fresh ones.
-func (t *turn) visible() []Line {
-	var lines []Line
-	for _, l := range t.conversation.Lines[:t.conversation.firstWaiting()] {
-		if !l.Past && !t.bare && t.view.Sees(l.Audience) {
-			lines = append(lines, l)
-		}
-	}
-	return append(lines, t.fresh...)
-}
-
 // fitFresh drops lines that were only overheard, then leaves the newest waiting ones for the next turn.
 func (t *turn) fitFresh(tokens int) {
 	fresh := slices.Clone(t.fresh)
@@ -141,8 +131,7 @@ func (t *turn) fitFresh(tokens int) {
 // fitHistory lets the window grow until it is full and then halves it, so that
 // most prompts begin with the whole of the last one.
 func (t *turn) fitHistory(tokens int) {
-	lines := t.visible()
-	lines = lines[:len(lines)-len(t.fresh)]
+	lines := t.earlier
 	used := linesTokens(lines)
 	if used > tokens || len(lines) > maxWindowLines {
 		for len(lines) > 0 && (used > tokens || len(lines) > 2 && used > tokens/2 || len(lines) > maxWindowLines/2) {
@@ -194,7 +183,7 @@ func (t *turn) present() string {
 // opening offers the persona's greeting as a model for its very first words in a conversation.
 func (t *turn) opening() string {
 	if t.conversation.Summary.Through.IsZero() && !slices.ContainsFunc(t.conversation.Lines, func(l Line) bool { return l.From.Mind == t.id }) {
-		if greeting := t.persona.Greeting(t.partner(), 0); greeting != "" {
+		if greeting := t.persona.Greeting(t.partner()); greeting != "" {
 			return "You have not spoken here yet. You tend to open along these lines:\n" + model.Quote(model.Clip(greeting, t.contextTokens/20))
 		}
 	}

@@ -164,13 +164,18 @@ func (t *turn) nearby() []bridges.Person {
 			people = append(people, p)
 		}
 	}
-	for _, l := range slices.Backward(t.visible()) {
-		add(l.From)
-		for _, p := range l.Mentions {
-			add(p)
+	for _, lines := range [][]Line{t.fresh, t.earlier} {
+		for _, l := range slices.Backward(lines) {
+			add(l.From)
+			for _, p := range l.Mentions {
+				add(p)
+			}
 		}
 	}
 	for _, id := range t.room.Minds[:min(len(t.room.Minds), 12)] {
+		if id == t.id {
+			continue
+		}
 		if p, err := t.host.Personas.Get(id); err == nil {
 			add(bridges.Person{ID: bridges.MindID(id), Name: p.Name, Mind: id})
 		}

@@ -32,10 +32,10 @@ type turn struct {
 	conversation *Conversation
 	// fresh runs from the first waiting line on, and batch is those of its lines that wait.
 	fresh, batch []Line
-	// history is the lines before fresh that the prompt shows.
-	history   []Line
-	state     State
-	allowance allowance
+	// earlier is the lines before fresh that the turn may see, and history those of them that the prompt shows.
+	earlier, history []Line
+	state            State
+	allowance        allowance
 	// withheld is set if the room has widened since the batch, so that no answer could be sent.
 	withheld bool
 	// bare leaves the conversation and memory out of the prompt, as the model has rejected something in them.
@@ -84,7 +84,7 @@ func (t *turn) retreat(err error) bool {
 		t.take(t.batch[:1])
 	case errors.Is(err, model.ErrRejected) && !t.bare && len(t.everythingRead()) > len(t.sources)+1:
 		t.take(t.batch)
-		t.bare = true
+		t.bare, t.earlier = true, nil
 	default:
 		return false
 	}
@@ -112,6 +112,7 @@ func (m *mind) openTurn(ctx context.Context, name string) (*turn, error) {
 	if t.view, err = m.host.View(ctx, t.place); err != nil {
 		return nil, err
 	}
+	t.earlier = slices.DeleteFunc(slices.Clone(t.conversation.Lines[:first]), func(l Line) bool { return l.Past || !t.view.Sees(l.Audience) })
 	var fresh []Line
 	for _, l := range t.conversation.Lines[first:] {
 		if l.Claim != nil && (l.Audience != t.place.Audience || l.Claim.Unkept != t.conversation.Lines[first].Claim.Unkept) {
@@ -144,6 +145,17 @@ func (t *turn) take(fresh []Line) {
 	t.unkept = t.batch[0].Claim.Unkept
 }
 
+// shown lists the ids of the lines in the prompt.
+func (t *turn) shown() []string {
+	ids := make([]string, 0, len(t.history)+len(t.fresh))
+	for _, lines := range [][]Line{t.history, t.fresh} {
+		for i := range lines {
+			ids = append(ids, lines[i].ID)
+		}
+	}
+	return ids
+}
+
 func (t *turn) onlyCues() bool {
 	return !slices.ContainsFunc(t.batch, func(l Line) bool { return l.Kind != Cue })
 }
@@ -159,10 +171,7 @@ func (t *turn) recall(ctx context.Context, tokens int) {
 	}
 	defer measure(&t.timings.Recall)()
 	cue := memory.Cue{View: t.view, Now: t.now, Batch: utterances(t.batch), Before: utterances(t.history[max(0, len(t.history)-4):])}
-	for _, l := range slices.Concat(t.history, t.fresh) {
-		cue.Shown = append(cue.Shown, l.ID)
-	}
-	cue.Aliases, cue.Addressee = t.scene.aliases, t.persona.Names()
+	cue.Shown, cue.Aliases, cue.Addressee = t.shown(), t.scene.aliases, t.persona.Names()
 	var err error
 	if t.recalled, err = t.recollect(ctx, cue, tokens); err != nil && ctx.Err() == nil {
 		slog.Warn("answering without memory", "mind", t.id, "cause", err)
@@ -172,7 +181,8 @@ func (t *turn) recall(ctx context.Context, tokens int) {
 func (m *mind) recollect(ctx context.Context, cue memory.Cue, tokens int) (memory.Recollection, error) {
 	ctx, cancel := context.WithTimeout(ctx, indexPatience+recallPatience)
 	defer cancel()
-	if m.host.Indexer.Behind(ctx, m.id, cue.Shown) {
+	var behind bool
+	if cue.Waiting, behind = m.host.Indexer.Waiting(ctx, m.id, cue.Shown); behind {
 		// The indexing goes on by itself if it is slow.
 		indexed := make(chan struct{})
 		m.jobs.kick("index "+rand.Text(), func(<-chan struct{}) {

@@ -151,9 +151,8 @@ func fit(paragraphs []string, budget int) string {
 	return join("\n\n", paragraphs...)
 }
 
-// Greeting picks one of the persona's opening lines, or is empty if it has none.
-// Choice 0 is the first, and any number is valid. An empty user means a room.
-func (p *Persona) Greeting(user string, choice uint) string {
+// Greeting is the persona's first opening line, or empty if it has none. An empty user means a room.
+func (p *Persona) Greeting(user string) string {
 	greetings := p.Greetings
 	if user == "" {
 		greetings, user = slices.Concat(p.GroupGreetings, greetings), "everyone"
@@ -161,5 +160,5 @@ func (p *Persona) Greeting(user string, choice uint) string {
 	if len(greetings) == 0 {
 		return ""
 	}
-	return p.expand(greetings[choice%uint(len(greetings))], user)
+	return p.expand(greetings[0], user)
 }

@@ -11,6 +11,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"runtime"
 	"strings"
 	"time"
 
@@ -72,6 +73,7 @@ func (s serveCmd) Run(ctx context.Context, h home) error {
 	if len(settings.Models) == 0 {
 		slog.Warn("minds.yaml names no model, so messages will wait until it does")
 	}
+	defer runtime.KeepAlive(headroom())
 	go func() {
 		// Reading each persona keeps a copy of it, or logs its mistake.
 		a.host.Usable()
@@ -81,6 +83,12 @@ func (s serveCmd) Run(ctx context.Context, h home) error {
 	}()
 	return d.wait()
 }
+
+// headroom is never touched, and so never resident. While it is kept, the collector
+// lets that much more garbage gather, where a small heap would have it run every few turns.
+//
+//go:noinline
+func headroom() []byte { return make([]byte, 24<<20) }
 
 // newConsole makes the HTTP side of a host that runs until ctx ends.
 func (a *assembly) newConsole(ctx context.Context, tokens []string) *console.Server {

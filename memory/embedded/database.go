@@ -23,13 +23,19 @@ const formatVersion = 1
 //go:embed schema.sql
 var schema string
 
-const pragmas = "_txlock=immediate&_pragma=busy_timeout(30000)&_pragma=synchronous(FULL)" +
-	"&_pragma=cache_size(-512)&_pragma=journal_size_limit(8388608)"
+// The page cache and the log are small, as a thousand Minds may have their files open.
+const pragmas = "_pragma=busy_timeout(30000)&_pragma=synchronous(FULL)" +
+	"&_pragma=cache_size(-128)&_pragma=wal_autocheckpoint(400)&_pragma=journal_size_limit(4194304)"
 
-// database is one Mind's file, with its statements prepared once.
+// database is one Mind's file. Reads and writes take turns at one connection,
+// since a second would double its memory and void its page cache at each write.
 type database struct {
-	*sql.DB
-	statements sync.Map
+	// pool lends a further connection to work that takes long.
+	pool *sql.DB
+
+	mu         sync.Mutex
+	conn       *sql.Conn
+	statements map[string]*sql.Stmt
 }
 
 func openDatabase(ctx context.Context, path string) (*database, error) {
@@ -47,16 +53,23 @@ func openDatabase(ctx context.Context, path string) (*database, error) {
 	if err != nil {
 		return nil, err
 	}
-	db := &database{DB: pool}
-	if err := db.ensureSchema(context.WithoutCancel(ctx)); err != nil {
-		return nil, errors.Join(fmt.Errorf("open %s: %w", path, err), db.Close())
+	pool.SetMaxIdleConns(0)
+	ctx = context.WithoutCancel(ctx)
+	db := &database{pool: pool, statements: map[string]*sql.Stmt{}}
+	if db.conn, err = pool.Conn(ctx); err != nil {
+		return nil, errors.Join(fmt.Errorf("open %s: %w", path, err), pool.Close())
+	}
+	if err := db.ensureSchema(ctx); err != nil {
+		return nil, errors.Join(fmt.Errorf("open %s: %w", path, err), db.close())
 	}
 	return db, nil
 }
 
+func (db *database) close() error { return errors.Join(db.conn.Close(), db.pool.Close()) }
+
 func (db *database) ensureSchema(ctx context.Context) error {
 	var version int
-	if err := db.QueryRowContext(ctx, "PRAGMA user_version").Scan(&version); err != nil {
+	if err := db.conn.QueryRowContext(ctx, "PRAGMA user_version").Scan(&version); err != nil {
 		return err
 	}
 	if version > formatVersion {
@@ -65,20 +78,17 @@ func (db *database) ensureSchema(ctx context.Context) error {
 	if version == formatVersion {
 		return nil
 	}
-	_, err := db.ExecContext(ctx, fmt.Sprintf("PRAGMA journal_mode=WAL; BEGIN IMMEDIATE; %s; PRAGMA user_version=%d; COMMIT", schema, formatVersion))
+	_, err := db.conn.ExecContext(ctx, fmt.Sprintf("PRAGMA journal_mode=WAL; BEGIN IMMEDIATE; %s; PRAGMA user_version=%d; COMMIT", schema, formatVersion))
 	return err
 }
 
-func (db *database) prepared(ctx context.Context, query string) (*sql.Stmt, error) {
-	if stmt, ok := db.statements.Load(query); ok {
-		return stmt.(*sql.Stmt), nil
+// prepared is called with mu held.
+func (db *database) prepared(ctx context.Context, query string) (stmt *sql.Stmt, err error) {
+	if stmt = db.statements[query]; stmt == nil {
+		stmt, err = db.conn.PrepareContext(ctx, query)
+		db.statements[query] = stmt
 	}
-	stmt, err := db.PrepareContext(ctx, query)
-	if err != nil {
-		return nil, err
-	}
-	db.statements.Store(query, stmt)
-	return stmt, nil
+	return stmt, err
 }
 
 // each runs a query, and calls visit after scanning each row into dest.
@@ -88,6 +98,8 @@ func (db *database) each(ctx context.Context, query string, args, dest []any, vi
 	}
 	// Watching a context costs two goroutines a query, which is more than most queries.
 	ctx = context.WithoutCancel(ctx)
+	db.mu.Lock()
+	defer db.mu.Unlock()
 	stmt, err := db.prepared(ctx, query)
 	if err != nil {
 		return err

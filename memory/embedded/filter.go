@@ -21,6 +21,15 @@ func (q *selection) where(condition string, args ...any) {
 	q.args = append(q.args, args...)
 }
 
+// whereIn spares SQLite a temporary table if there is one value.
+func whereIn[T ~string](q *selection, column string, values []T) {
+	if len(values) == 1 {
+		q.where(column+" = ?", string(values[0]))
+	} else {
+		q.where(column+anyOf, jsonList(values))
+	}
+}
+
 func (q *selection) text(columns string) string {
 	if q.distinct {
 		columns = "DISTINCT " + columns
@@ -41,11 +50,11 @@ func selecting(f *memory.Filter) *selection {
 	q := &selection{from: source(f)}
 	q.distinct = q.from == "people" && len(f.People) > 1
 	if !f.Everything {
-		q.where("audience"+anyOf, jsonList(f.Visible()))
+		whereIn(q, "audience", f.Visible())
 	}
 	if len(f.Kinds) > 0 {
-		q.where("kind"+anyOf, jsonList(f.Kinds))
-	} else {
+		whereIn(q, "kind", f.Kinds)
+	} else if slices.Contains([]string{byAudience, byConversation, byKind, "people"}, q.from) {
 		q.where("kind IN (" + valuesOf("kind") + ")")
 	}
 	if len(f.Statuses) > 0 {
@@ -74,7 +83,7 @@ func selecting(f *memory.Filter) *selection {
 
 func (q *selection) whereRelated(f *memory.Filter) {
 	if q.from == "people" {
-		q.where("person"+anyOf, jsonList(f.People))
+		whereIn(q, "person", f.People)
 	} else if len(f.People) > 0 {
 		q.where("EXISTS (SELECT 1 FROM people AS p WHERE (p.kind, p.time, p.id) = (records.kind, records.time, records.id)"+
 			" AND person"+anyOf+")", jsonList(f.People))
@@ -88,7 +97,12 @@ func (q *selection) whereRelated(f *memory.Filter) {
 	}
 }
 
-const byKind = "records INDEXED BY by_kind"
+// The indexes that have kind before time.
+const (
+	byAudience     = "records INDEXED BY by_audience"
+	byConversation = "records INDEXED BY by_conversation"
+	byKind         = "records INDEXED BY by_kind"
+)
 
 // source picks the index that is likely to pass over the fewest records.
 func source(f *memory.Filter) string {
@@ -98,7 +112,7 @@ func source(f *memory.Filter) string {
 	case f.NotEmbeddedBy != "":
 		return "records INDEXED BY by_embedder"
 	case f.Conversation != "":
-		return "records INDEXED BY by_conversation"
+		return byConversation
 	case len(f.People) > 0 && !f.Unscored:
 		return "people"
 	case len(f.Statuses) > 0 && !slices.Contains(f.Statuses, memory.Durable):
@@ -106,5 +120,5 @@ func source(f *memory.Filter) string {
 	case f.Everything || f.Unscored:
 		return byKind
 	}
-	return "records INDEXED BY by_audience"
+	return byAudience
 }

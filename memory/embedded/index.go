@@ -31,7 +31,7 @@ type change struct {
 // which is in order of seq. A removed record keeps its slot until the next load.
 type partition struct {
 	docs     []doc
-	postings map[uint32][]posting
+	postings postings
 	spaces   []*space
 	// live counts the records not removed, and length their terms.
 	live, length int
@@ -48,14 +48,6 @@ type doc struct {
 	removed bool
 }
 
-// posting is a slot, and in the low bits how often the term occurs there.
-type posting uint32
-
-const (
-	countBits = 4
-	maxCount  = 1<<countBits - 1
-)
-
 func (ix *index) apply(changes []change) {
 	ix.mu.Lock()
 	defer ix.mu.Unlock()
@@ -68,15 +60,20 @@ func (ix *index) apply(changes []change) {
 	}
 }
 
-// unload drops the partitions not searched since a given time, and those that are mostly removed records.
-func (ix *index) unload(since time.Time) {
+// unload drops the partitions not searched since a given time, which may be later for small
+// ones, and those that are mostly removed records. It returns how many records the small ones left hold.
+func (ix *index) unload(since, smallSince time.Time) (small int) {
 	ix.mu.Lock()
 	defer ix.mu.Unlock()
 	for a, p := range ix.partitions {
-		if p.searched.Load() < since.UnixNano() || len(p.docs) > 2*p.live+1000 {
+		searched, isSmall := time.Unix(0, p.searched.Load()), len(p.docs) <= smallPartition
+		if searched.Before(since) || isSmall && searched.Before(smallSince) || len(p.docs) > 2*p.live+1000 {
 			delete(ix.partitions, a)
+		} else if isSmall {
+			small += len(p.docs)
 		}
 	}
+	return small
 }
 
 // partition returns an audience's partition, loading it if need be.
@@ -89,7 +86,7 @@ func (sh *shelf) partition(ctx context.Context, a audience.Audience) (*partition
 	if p := sh.index.loaded(a); p != nil {
 		return p, nil
 	}
-	p := &partition{postings: map[uint32][]posting{}}
+	p := &partition{}
 	var raw sql.RawBytes
 	err := sh.db.each(ctx, "SELECT entry FROM entries WHERE audience = ? ORDER BY seq", []any{string(a)}, []any{&raw}, func() error {
 		if !entry(raw).whole() {
@@ -139,7 +136,7 @@ func (p *partition) put(e entry) {
 			for ; i < n && e.term(i) == term; i++ {
 				count++
 			}
-			p.postings[term] = append(p.postings[term], posting(slot<<countBits|min(count, maxCount)))
+			p.postings.add(term, posting(slot<<countBits|min(count, maxCount)))
 		}
 	}
 	d := &p.docs[slot]

@@ -57,11 +57,33 @@ func (s *Store) Count(ctx context.Context, mind string, f memory.Filter) (count 
 
 // records runs a query for bodies and vectors.
 func (db *database) records(ctx context.Context, query string, args ...any) ([]memory.Record, error) {
-	var found []memory.Record
-	var body, vector sql.RawBytes
+	type row struct {
+		body   []byte
+		vector []float32
+	}
+	var rows []row
+	var body []byte
+	var vector sql.RawBytes
 	err := db.each(ctx, query, args, []any{&body, &vector}, func() error {
-		found = append(found, memory.Record{Vector: decodeVector(vector)})
-		return json.Unmarshal(body, &found[len(found)-1])
+		rows = append(rows, row{body, decodeVector(vector)})
+		return nil
 	})
-	return found, err
+	if err != nil || len(rows) == 0 {
+		return nil, err
+	}
+	// Decoding comes after, when others can use the connection.
+	found := make([]memory.Record, len(rows))
+	for i, r := range rows {
+		if err := decode(r.body, &found[i]); err != nil {
+			return nil, err
+		}
+		found[i].Vector = r.vector
+	}
+	return found, nil
+}
+
+// decode leaves the record's strings in body, which is not to be used again.
+func decode(body []byte, r *memory.Record) error {
+	_, err := json.Parse(body, r, json.ZeroCopy|json.DontMatchCaseInsensitiveStructFields)
+	return err
 }

@@ -9,8 +9,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/segmentio/encoding/json"
-
 	"minds/audience"
 	"minds/memory"
 	"minds/memory/terms"
@@ -45,12 +43,16 @@ type search struct {
 	parts []*part
 	// only, unless nil, holds the seqs that pass the filters for which the index has no field.
 	only map[int64]bool
+	// except holds the seqs of Probe.Except.
+	except []int64
 }
 
 // part is a partition with room to work.
 type part struct {
 	*partition
 	*scratch
+	// holding is the postings of the term that is being scored.
+	holding []posting
 }
 
 // scratch is reused, since it is as long as its partition.
@@ -91,10 +93,16 @@ func (sh *shelf) prepareSearch(ctx context.Context, q *memory.Probe) (*search, e
 		}
 		s.parts = append(s.parts, &part{partition: p})
 	}
+	var seq int64
+	if len(q.Except) > 0 {
+		const query = "SELECT seq FROM json_each(?) AS wanted CROSS JOIN records ON records.id = wanted.value"
+		if err := sh.db.each(ctx, query, []any{jsonList(q.Except)}, []any{&seq}, func() error { s.except = append(s.except, seq); return nil }); err != nil {
+			return nil, err
+		}
+	}
 	if len(f.People)+len(f.RestsOn)+len(f.Beside) == 0 && f.Conversation == "" && f.NotEmbeddedBy == "" && !f.Unscored {
 		return s, nil
 	}
-	var seq int64
 	s.only = map[int64]bool{}
 	selection := selecting(f)
 	return s, sh.db.each(ctx, selection.text("seq"), selection.args, []any{&seq}, func() error { s.only[seq] = true; return nil })
@@ -178,6 +186,11 @@ func (s *search) filter(p *part) {
 		}
 		p.allowed[slot] = wanted && !d.removed && since <= d.time && d.time <= last && (s.only == nil || s.only[d.seq])
 	}
+	for _, seq := range s.except {
+		if slot, known := p.slot(seq); known {
+			p.allowed[slot] = false
+		}
+	}
 }
 
 func (s *search) scoreKeywords() {
@@ -193,10 +206,14 @@ func (s *search) scoreKeywords() {
 		for ; len(asked) > 0 && asked[0] == term; asked = asked[1:] {
 			repeats++
 		}
-		holders := float64(s.holders(term))
+		holders := 0.0
+		for _, p := range s.parts {
+			p.holding = p.postings.of(term)
+			holders += float64(p.holders())
+		}
 		weight := float32(float64(repeats) * (memory.BM25K1 + 1) * math.Log(1+(float64(live)-holders+0.5)/(holders+0.5)))
 		for _, p := range s.parts {
-			for _, post := range p.postings[term] {
+			for _, post := range p.holding {
 				if slot, count := post>>countBits, float32(post&maxCount); p.allowed[slot] {
 					p.keyword[slot] += weight * count / (count + memory.BM25K1*(1-memory.BM25B) + perTerm*float32(p.docs[slot].length))
 				}
@@ -205,14 +222,11 @@ func (s *search) scoreKeywords() {
 	}
 }
 
-// holders counts the records in view that hold a term.
-func (s *search) holders(term uint32) (n int) {
-	for _, p := range s.parts {
-		n += len(p.postings[term])
-		if p.live == len(p.docs) {
-			continue
-		}
-		for _, post := range p.postings[term] {
+// holders counts the records of p.holding that have not been removed.
+func (p *part) holders() int {
+	n := len(p.holding)
+	if p.live < len(p.docs) {
+		for _, post := range p.holding {
 			if p.docs[post>>countBits].removed {
 				n--
 			}
@@ -256,11 +270,11 @@ func (db *database) candidates(ctx context.Context, matches []match) ([]memory.C
 	}
 	found := make([]memory.Candidate, 0, len(matches))
 	var at int64
-	var body sql.RawBytes
+	var body []byte
 	const query = "SELECT wanted.key, body FROM json_each(?) AS wanted CROSS JOIN records ON seq = wanted.value"
 	err := db.each(ctx, query, []any{jsonList(seqs)}, []any{&at, &body}, func() error {
 		found = append(found, memory.Candidate{Keyword: float64(matches[at].keyword), Similarity: float64(matches[at].similarity)})
-		return json.Unmarshal(body, &found[len(found)-1].Record)
+		return decode(body, &found[len(found)-1].Record)
 	})
 	return found, err
 }

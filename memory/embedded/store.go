@@ -21,32 +21,39 @@ import (
 
 const (
 	// maxOpen is how many Minds' files stay open while not in use. Opening one
-	// costs more than a whole turn, and an open one takes about a megabyte.
+	// costs more than a whole turn, and an open one takes about half a megabyte.
 	maxOpen = 1024
 	// An unused file is closed after closeAfter, and an unsearched index dropped after idleAfter.
 	closeAfter = time.Minute
 	idleAfter  = 10 * time.Minute
+	// A small partition loads in a millisecond or two. While those that are loaded hold more
+	// than smallBudget records, each is dropped at the first sweep that finds it unused.
+	smallPartition = 500
+	smallBudget    = 50_000
+	sweepInterval  = 3 * time.Second
 )
 
 var errClosed = errors.New("the memory store is closed")
 
 // Store implements memory.Store.
 type Store struct {
-	dir     string
-	maxOpen int
-	calls   sync.WaitGroup
+	dir                  string
+	maxOpen, smallBudget int
+	calls                sync.WaitGroup
 
 	mu     sync.Mutex
 	minds  map[string]*shelf
 	opened map[*shelf]bool
 	sweep  *time.Timer
-	closed bool
+	// crowded is set if the last sweep left more than smallBudget.
+	crowded bool
+	closed  bool
 }
 
 var _ memory.Store = (*Store)(nil)
 
 // shelf is one Mind's file and index. Store.mu guards users and used.
-// Locks are taken in the order opening, writing, index.mu.
+// Locks are taken in the order opening, writing, db.mu, index.mu.
 type shelf struct {
 	path  string
 	users int
@@ -71,10 +78,10 @@ func Open(dir string) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("open the memory folder: %w", err)
 	}
-	s := &Store{dir: dir, maxOpen: maxOpen, minds: map[string]*shelf{}, opened: map[*shelf]bool{}}
+	s := &Store{dir: dir, maxOpen: maxOpen, smallBudget: smallBudget, minds: map[string]*shelf{}, opened: map[*shelf]bool{}}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.sweep = time.AfterFunc(closeAfter/2, func() { s.unloadIdle(time.Now()) })
+	s.sweep = time.AfterFunc(sweepInterval, func() { s.unloadIdle(time.Now()) })
 	return s, nil
 }
 
@@ -91,7 +98,7 @@ func (s *Store) Close() error {
 	var err error
 	for _, sh := range s.minds {
 		err = errors.Join(err, sh.closeFile())
-		sh.index.unload(time.Now().Add(time.Hour))
+		sh.index.unload(time.Now().Add(time.Hour), time.Time{})
 	}
 	s.minds, s.opened = nil, nil
 	return err
@@ -181,23 +188,31 @@ func (s *Store) unloadIdle(now time.Time) {
 	}
 	s.calls.Add(1)
 	defer s.calls.Done()
-	s.sweep.Reset(closeAfter / 2)
+	s.sweep.Reset(sweepInterval)
 	shelves := slices.Collect(maps.Values(s.minds))
+	var smallSince time.Time
+	if s.crowded {
+		smallSince = now.Add(-sweepInterval)
+	}
 	s.mu.Unlock()
 
+	small := 0
 	for _, sh := range shelves {
 		s.mu.Lock()
 		if sh.users > 0 {
 			s.mu.Unlock()
 			continue
 		}
-		sh.index.unload(now.Add(-idleAfter))
+		small += sh.index.unload(now.Add(-idleAfter), smallSince)
 		if s.opened[sh] && now.Sub(sh.used) > closeAfter {
 			s.evictAndUnlock(sh)
 		} else {
 			s.mu.Unlock()
 		}
 	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.crowded = small > s.smallBudget
 }
 
 func (sh *shelf) openFile(ctx context.Context, create bool) (exists bool, err error) {
@@ -219,5 +234,5 @@ func (sh *shelf) closeFile() error {
 		return nil
 	}
 	sh.db = nil
-	return db.Close()
+	return db.close()
 }

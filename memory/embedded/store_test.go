@@ -131,12 +131,29 @@ func TestIdleMindsHoldNothingOpen(t *testing.T) {
 	}
 }
 
+func TestSmallPartitionsGoEarlyOnlyWhenTheyAreMany(t *testing.T) {
+	for budget, kept := range map[int]int{1: 0, 2: 1} {
+		s := open(t, t.TempDir())
+		s.smallBudget = budget
+		must(t, s.Put(t.Context(), "luna", []memory.Record{line(1, "pear"), line(2, "plum")}))
+		find(t, s, "luna", "pear")
+		s.unloadIdle(time.Now())
+		s.unloadIdle(time.Now().Add(2 * sweepInterval))
+		if loaded := len(s.minds["luna"].index.partitions); loaded != kept {
+			t.Errorf("a budget of %d left %d partitions loaded", budget, loaded)
+		}
+		if len(find(t, s, "luna", "pear")) != 1 {
+			t.Error("the record did not come back")
+		}
+	}
+}
+
 func TestANewerFormatIsRefused(t *testing.T) {
 	dir := t.TempDir()
 	db, err := openDatabase(t.Context(), filepath.Join(dir, fileName("luna")))
 	must(t, err)
-	_, err = db.Exec("PRAGMA user_version=2")
-	must(t, errors.Join(err, db.Close()))
+	_, err = db.conn.ExecContext(t.Context(), "PRAGMA user_version=2")
+	must(t, errors.Join(err, db.close()))
 	if _, err := open(t, dir).Get(t.Context(), "luna", nil); err == nil || !strings.Contains(err.Error(), "version 2") {
 		t.Errorf("got %v", err)
 	}

@@ -3,11 +3,10 @@ package embedded
 import (
 	"context"
 	"database/sql"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
-
-	"github.com/segmentio/encoding/json"
 
 	"minds/memory"
 )
@@ -38,11 +37,11 @@ func (s *Store) Scrub(ctx context.Context, mind string) error {
 	return s.with(ctx, mind, false, func(sh *shelf) error {
 		sh.writing.Lock()
 		defer sh.writing.Unlock()
-		if _, err := sh.db.ExecContext(ctx, "VACUUM"); err != nil {
+		if _, err := sh.db.pool.ExecContext(ctx, "VACUUM"); err != nil {
 			return fmt.Errorf("scrub: %w", err)
 		}
 		var busy, logged, moved int
-		if err := sh.db.QueryRowContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, &logged, &moved); err != nil {
+		if err := sh.db.pool.QueryRowContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, &logged, &moved); err != nil {
 			return fmt.Errorf("scrub: %w", err)
 		}
 		if busy != 0 {
@@ -56,42 +55,44 @@ func (s *Store) Scrub(ctx context.Context, mind string) error {
 func write[T any](ctx context.Context, sh *shelf, items []T, step func(*writer, T)) error {
 	sh.writing.Lock()
 	defer sh.writing.Unlock()
-	w := &writer{ctx: context.WithoutCancel(ctx), db: sh.db, statements: map[string]*sql.Stmt{}}
-	if w.tx, w.err = sh.db.BeginTx(w.ctx, nil); w.err != nil {
-		return w.err
-	}
-	defer func() { _ = w.tx.Rollback() }()
+	sh.db.mu.Lock()
+	defer sh.db.mu.Unlock()
+	w := &writer{ctx: context.WithoutCancel(ctx), db: sh.db}
+	// After a failure, or a panic, the next user of the connection must not find half a write.
+	committed := false
+	defer func() {
+		if !committed {
+			_, _ = sh.db.conn.ExecContext(w.ctx, "ROLLBACK")
+		}
+	}()
+	w.exec("BEGIN IMMEDIATE")
 	for _, item := range items {
 		step(w, item)
 		if err := errors.Join(w.err, ctx.Err()); err != nil {
 			return err
 		}
 	}
-	if err := w.tx.Commit(); err != nil {
-		return err
+	if w.exec("COMMIT"); w.err != nil {
+		return w.err
 	}
+	committed = true
 	sh.index.apply(w.changes)
 	return nil
 }
 
 // writer is a transaction that does nothing more after its first error.
 type writer struct {
-	ctx        context.Context
-	db         *database
-	tx         *sql.Tx
-	statements map[string]*sql.Stmt
-	changes    []change
-	err        error
+	ctx     context.Context
+	db      *database
+	changes []change
+	err     error
 }
 
-func (w *writer) statement(query string) *sql.Stmt {
-	if w.statements[query] == nil && w.err == nil {
-		var stmt *sql.Stmt
-		if stmt, w.err = w.db.prepared(w.ctx, query); w.err == nil {
-			w.statements[query] = w.tx.StmtContext(w.ctx, stmt)
-		}
+func (w *writer) statement(query string) (stmt *sql.Stmt) {
+	if w.err == nil {
+		stmt, w.err = w.db.prepared(w.ctx, query)
 	}
-	return w.statements[query]
+	return stmt
 }
 
 // exec returns the rowid of an insert.
@@ -124,11 +125,12 @@ func (w *writer) row(query string, arg any, dest ...any) bool {
 func (w *writer) stored(id string) (seq int64, r memory.Record) {
 	var body []byte
 	if w.row("SELECT seq, body FROM records WHERE id = ?", id, &seq, &body) {
-		w.err = json.Unmarshal(body, &r)
+		w.err = decode(body, &r)
 	}
 	return seq, r
 }
 
+// encode uses the standard library, which leaves out zero times that every read would parse.
 func (w *writer) encode(r memory.Record) (body []byte) {
 	r.Vector = nil
 	if w.err == nil {

@@ -76,6 +76,10 @@ func filterBeforeRanking(f *fixture) {
 	filter := memory.Filter{View: inTown.View, Statuses: []memory.Status{memory.Durable}}
 	f.finds(memory.Probe{Filter: filter, Text: "pear", Limit: 1}, "weak")
 	f.finds(memory.Probe{Filter: filter, Vector: []float32{1, 0}, Embedder: "e", Limit: 1}, "weak")
+
+	stronger := append(memory.IDs(records[1:]), "never stored")
+	f.finds(memory.Probe{Filter: everything, Text: "pear", Except: stronger, Limit: 1}, "weak")
+	f.finds(memory.Probe{Filter: everything, Vector: []float32{1, 0}, Embedder: "e", Except: stronger, Limit: 1}, "weak")
 }
 
 func searchFollowsWrites(f *fixture) {

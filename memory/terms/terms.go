@@ -4,7 +4,9 @@
 package terms
 
 import (
+	"hash/maphash"
 	"strings"
+	"sync/atomic"
 	"unicode"
 	"unicode/utf8"
 
@@ -37,8 +39,26 @@ func appendTerms(found []string, word string) []string {
 	case word == "" || stopWords()[word]:
 		return found
 	}
-	return append(found, stem(word, first))
+	slot := &stems[maphash.String(stemSeed, word)%uint64(len(stems))]
+	known := slot.Load()
+	if known == nil || known.word != word {
+		// A copy, so that the slot does not keep the whole text.
+		word = strings.Clone(word)
+		known = &stemmed{word, stem(word, first)}
+		if len(word) <= maxWord {
+			slot.Store(known)
+		}
+	}
+	return append(found, known.stem)
 }
+
+// stems holds words that were met lately, since a turn meets the same ones many times.
+var (
+	stems    [8192]atomic.Pointer[stemmed]
+	stemSeed = maphash.MakeSeed()
+)
+
+type stemmed struct{ word, stem string }
 
 // Words splits text into words in lower case, without accents or the endings
 // that follow an apostrophe. A run of an unspaced script is one word.

@@ -55,14 +55,19 @@ func (s *Store) Search(ctx context.Context, mind string, probe memory.Probe) (fo
 
 // bestOfEachHalf returns object ids.
 func (s *Store) bestOfEachHalf(ctx context.Context, q *search) ([]string, error) {
+	// The server has no filter for "none of these", so it is asked for as many more.
+	limit, except := q.Limit+len(q.Except), map[string]bool{}
+	for _, id := range q.Except {
+		except[objectID(id)] = true
+	}
 	var halves []*graphql.GetBuilder
 	if q.terms != "" {
 		keywords := new(graphql.BM25ArgumentBuilder).WithQuery(q.terms).WithProperties(termsProperty)
-		halves = append(halves, s.get(q.mind, q.wanted, q.Limit).WithBM25(keywords))
+		halves = append(halves, s.get(q.mind, q.wanted, limit).WithBM25(keywords))
 	}
 	if q.vectorName != "" {
 		near := new(graphql.NearVectorArgumentBuilder).WithVector(q.Vector).WithTargetVectors(q.vectorName)
-		halves = append(halves, s.get(q.mind, q.wanted, q.Limit).WithNearVector(near))
+		halves = append(halves, s.get(q.mind, q.wanted, limit).WithNearVector(near))
 	}
 	answers := make([][]row, len(halves))
 	group, ctx := errgroup.WithContext(ctx)
@@ -74,8 +79,11 @@ func (s *Store) bestOfEachHalf(ctx context.Context, q *search) ([]string, error)
 	}
 	err := group.Wait()
 	var ids []string
-	for _, found := range slices.Concat(answers...) {
-		ids = append(ids, found.Additional.ID)
+	for _, half := range answers {
+		half = slices.DeleteFunc(half, func(r row) bool { return except[r.Additional.ID] })
+		for _, found := range half[:min(len(half), q.Limit)] {
+			ids = append(ids, found.Additional.ID)
+		}
 	}
 	slices.Sort(ids)
 	return slices.Compact(ids), err

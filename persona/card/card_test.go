@@ -114,8 +114,8 @@ func TestImportedCardReadsAsProse(t *testing.T) {
 	if got := must(p.Lore(t.Context(), nil, "", []string{"A Tern on the reef"}, 100)); !strings.HasSuffix(got, ":\nBirds lie.\nThe reef sings.") {
 		t.Errorf("lore is %q", got)
 	}
-	if p.Greeting("Ada", 0) != "Mind the step, Ada." || !slices.Contains(c.Unused, "extensions.app") || !slices.Contains(c.Unused, "future_field") {
-		t.Errorf("greeting %q, unused %q", p.Greeting("Ada", 0), c.Unused)
+	if p.Greeting("Ada") != "Mind the step, Ada." || !slices.Contains(c.Unused, "extensions.app") || !slices.Contains(c.Unused, "future_field") {
+		t.Errorf("greeting %q, unused %q", p.Greeting("Ada"), c.Unused)
 	}
 }
 
