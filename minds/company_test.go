@@ -69,7 +69,7 @@ func TestFragmentsSettleIntoOneTurn(t *testing.T) {
 	}
 	r.Settle()
 	equal(t, "calls", r.Calls(), 1)
-	contains(t, newPart(r.LastPrompt()), "> Luna\n", "> I was thinking", "> about the trip")
+	rig.Has(t, newPart(r.LastPrompt()), "> Luna\n", "> I was thinking", "> about the trip")
 }
 
 func TestMindsAddressedTogetherAnswerInTurn(t *testing.T) {
@@ -78,7 +78,7 @@ func TestMindsAddressedTogetherAnswerInTurn(t *testing.T) {
 		return fakemodel.Say(map[string]string{"Luna": "Tea.", "Orin": "Coffee."}[speaker(q)])
 	})
 	equal(t, "answers", r.Say("Ada", "hall", "Orin and Luna, what do you drink?"), "Coffee.\nTea.")
-	contains(t, newPart(r.LastPrompt()), "Orin:\n> Coffee.")
+	rig.Has(t, newPart(r.LastPrompt()), "Orin:\n> Coffee.")
 }
 
 func TestAMindWhoStaysSilentDoesNotHoldUpTheNext(t *testing.T) {
@@ -135,8 +135,8 @@ func TestBacklogIsContextOnly(t *testing.T) {
 	r.Network.Deliver("hall", bridges.Delivery{Sender: rig.Person("Ben"), Text: "!help", ContextOnly: true})
 	r.Network.Say("Ada", "hall", "Luna, hello")
 	equal(t, "posts", len(r.Network.Posts()), 1)
-	contains(t, r.LastPrompt(), "an old question")
-	lacks(t, newPart(r.LastPrompt()), "an old question")
+	rig.Has(t, r.LastPrompt(), "an old question")
+	rig.Lacks(t, newPart(r.LastPrompt()), "an old question")
 }
 
 func TestReactionsToAMindAreRead(t *testing.T) {
@@ -146,13 +146,13 @@ func TestReactionsToAMindAreRead(t *testing.T) {
 	r.Network.Deliver("hall", bridges.Delivery{Kind: bridges.Reaction, Sender: rig.Person("Ben"), Text: "😂", Target: r.Network.Posts()[0].Event})
 	r.Network.Say("Ada", "hall", "Luna, another")
 	equal(t, "calls", r.Calls(), 2)
-	contains(t, r.LastPrompt(), "Ben, reacting to what you said:\n> 😂")
+	rig.Has(t, r.LastPrompt(), "Ben, reacting to what you said:\n> 😂")
 }
 
 func TestOperatorsPauseMindsAndSetModes(t *testing.T) {
 	r := start(t, rig.Options{Names: []string{"Luna", "Orin"}, Settings: "operators: ['local:Op']"})
-	contains(t, r.Say("Ada", "hall", "!pause Luna"), "Only an operator")
-	contains(t, r.Say("Op", "hall", "!pause Luna"), "paused")
+	rig.Has(t, r.Say("Ada", "hall", "!pause Luna"), "Only an operator")
+	rig.Has(t, r.Say("Op", "hall", "!pause Luna"), "paused")
 	equal(t, "while paused", r.Say("Ada", "hall", "Luna, hello"), "")
 	equal(t, "the other Mind", r.Say("Ada", "hall", "Orin, hello"), "ok")
 	r.Say("Op", "hall", "!resume luna")

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"minds/desk"
 	"minds/memory"
@@ -31,22 +30,25 @@ func (h *Host) DeskItems(ctx context.Context, mind string) ([]Task, error) {
 // AddDeskItem gives a Mind a ruling, goal or follow-up from the operator, for the audience of a room.
 func (h *Host) AddDeskItem(ctx context.Context, mind string, kind TaskKind, room, text, when string) (Task, error) {
 	found, err := h.FindRoom(ctx, mind, room)
+	if err == nil {
+		text, err = operatorText(text)
+	}
 	if err != nil {
 		return Task{}, err
 	}
 	now := h.Now().In(h.Config().Mind(mind).Location())
 	record := memory.Record{
 		ID: memory.NewID("operator", now.Format("2006-01-02 15:04"), found.ID, string(kind), text, when), Kind: memory.Kind(kind), Status: memory.Durable, Audience: found.Place.Audience,
-		Time: now.UTC(), From: memory.Person{Name: operatorName}, Text: strings.TrimSpace(text), Salience: 8, Scored: true, Trust: 1, Pinned: true,
+		Time: now.UTC(), From: memory.Person{Name: operatorName}, Text: text, Salience: 8, Scored: true, Trust: 1, Pinned: true,
 	}
 	task := taskOf(record)
 	task.Room, task.RestsOn = found.ID, []string{record.ID}
 	var dated bool
 	task.Due, dated = parseWhen(when, now)
 	switch {
-	case !isTask(record.Kind) || record.Text == "":
-		return task, fmt.Errorf("%w: give a ruling, goal or followup, and its text", ErrInvalid)
-	case (kind == FollowUp) != dated:
+	case !isTask(record.Kind):
+		return task, fmt.Errorf("%w: the kind must be ruling, goal or followup", ErrInvalid)
+	case kind == FollowUp && !dated, kind != FollowUp && when != "":
 		return task, fmt.Errorf("%w: a followup, and nothing else, takes a time such as 2027-03-05 09:00", ErrInvalid)
 	}
 	return task, h.changeAgenda(ctx, mind, func(tx *desk.Tx) error {

@@ -1,6 +1,7 @@
 package minds_test
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"sync"
@@ -33,7 +34,7 @@ func TestAReminderFiresOnceAcrossARestartAndAClockChange(t *testing.T) {
 	r.Network.Say("Ada", "ada", "remind me on the 29th at nine to call the vet")
 	r.Answer(fakemodel.Say("Time to call the vet.").Text)
 	r.Network.Say("Ada", "ada", "thanks")
-	contains(t, r.LastPrompt(), "# Your desk", "1. On Mon 29 Mar 2027 at 09:00 you will come back to:\n> remind Ada to call the vet")
+	rig.Has(t, r.LastPrompt(), "# Your desk", "1. On Mon 29 Mar 2027 at 09:00 you will come back to:\n> remind Ada to call the vet")
 
 	due := time.Date(2027, time.March, 29, 7, 0, 0, 0, time.UTC)
 	r.Advance(due.Sub(r.Now()) - 10*time.Minute)
@@ -42,7 +43,7 @@ func TestAReminderFiresOnceAcrossARestartAndAClockChange(t *testing.T) {
 	r.Advance(11 * time.Minute)
 	r.Start()
 	r.Advance(0)
-	contains(t, newPart(r.LastPrompt()), "remind Ada to call the vet")
+	rig.Has(t, newPart(r.LastPrompt()), "remind Ada to call the vet")
 	r.Advance(-time.Hour)
 	r.Restart()
 	r.Advance(2 * time.Hour)
@@ -85,7 +86,7 @@ func TestAnIdleWeekCostsNoCalls(t *testing.T) {
 		r.Advance(time.Hour)
 	}
 	equal(t, "calls", r.Calls(), 1)
-	lacks(t, r.Everything("luna"), `"prompt"`)
+	rig.Lacks(t, r.Everything("luna"), `"prompt"`)
 }
 
 func TestRulingsComeFromTheOperatorOrTheTrustedAndAreRecalledByMeaning(t *testing.T) {
@@ -100,7 +101,7 @@ func TestRulingsComeFromTheOperatorOrTheTrustedAndAreRecalledByMeaning(t *testin
 
 	r.Answer(withDesk("done", "1", ""))
 	r.Say("Mallory", "porch", "Luna, where do film spoilers go?")
-	contains(t, r.LastPrompt(), "# Your desk", "Spoilers for films go in the annex.")
+	rig.Has(t, r.LastPrompt(), "# Your desk", "Spoilers for films go in the annex.")
 	equal(t, "items after a stranger tried to close one", len(deskItems(r)), 2)
 }
 
@@ -131,8 +132,8 @@ func TestAPlanStepIsActedOnAndThePlanIsRevised(t *testing.T) {
 	r.Network.Say("Ada", "hall", "Luna, a comet is coming tonight")
 	r.Advance(time.Minute)
 	requests := r.Model.Requests()
-	contains(t, requests[2].Prompt, "polishing the mirror", "Next in your day, at 18:00")
-	contains(t, requests[3].Prompt, "Something important has happened", "A comet is coming tonight.")
+	rig.Has(t, requests[2].Prompt, "polishing the mirror", "Next in your day, at 18:00")
+	rig.Has(t, requests[3].Prompt, "Something important has happened", "A comet is coming tonight.")
 	equal(t, "plans", plans, 2)
 }
 
@@ -173,6 +174,28 @@ func TestAnExtravertSpeaksFirst(t *testing.T) {
 	if posts := r.Network.Posts(); len(posts) != 1 || posts[0].Reply.Mind != "orin" {
 		t.Errorf("posts: %+v", posts)
 	}
+}
+
+func TestOnlyOneMindOpensAQuietRoom(t *testing.T) {
+	r := start(t, rig.Options{Names: []string{"Luna", "Orin", "Vesper"}, Settings: "rooms: {'discord:hall': {initiative: true}}"})
+	r.Answer(`{"say":"","remember":[]}`)
+	r.Network.Set("hall", rig.Open("town"))
+	r.Network.Say("Ada", "hall", "Ben, goodbye")
+	r.Advance(7 * time.Hour)
+	equal(t, "Minds offered the room", r.Calls(), 1)
+	r.Advance(time.Hour)
+	equal(t, "after the first stayed silent", r.Calls(), 2)
+}
+
+func TestTheOperatorsDeskItemsAreChecked(t *testing.T) {
+	r := start(t, rig.Options{})
+	r.DM("Ada", "luna", "hello")
+	for _, item := range [][2]string{{"No spoilers", "tomorrow"}, {" ", ""}, {strings.Repeat("long ", 4000), ""}} {
+		if _, err := r.Host.AddDeskItem(t.Context(), "luna", minds.Ruling, "dm:Ada", item[0], item[1]); !errors.Is(err, minds.ErrInvalid) {
+			t.Errorf("%.20q at %q: %v", item[0], item[1], err)
+		}
+	}
+	equal(t, "items", len(deskItems(r)), 0)
 }
 
 func TestACapHoldsUnderAFloodAndIsAnnouncedOnce(t *testing.T) {

@@ -81,9 +81,9 @@ func TestAReminderOutlastsACap(t *testing.T) {
 	r.Stop()
 	r.Advance(2 * time.Hour)
 	r.Start()
-	contains(t, r.DM("Ada", "luna", "hello?"), "as much as I can")
+	rig.Has(t, r.DM("Ada", "luna", "hello?"), "as much as I can")
 	r.Advance(24 * time.Hour)
-	contains(t, newPart(r.LastPrompt()), "take the pills")
+	rig.Has(t, newPart(r.LastPrompt()), "take the pills")
 }
 
 func TestAnUnreadableTimeIsRepairedButNeverCostsTheAnswer(t *testing.T) {
@@ -115,8 +115,8 @@ func TestAFloodOfCommandsIsPaced(t *testing.T) {
 	if count := answers(r); count < 10 || count > 20 {
 		t.Errorf("%d answers", count)
 	}
-	contains(t, r.DM("Ada", "luna", "!forgett zorblat"), "!forget <topic>")
-	lacks(t, r.Everything("luna"), "zorblat")
+	rig.Has(t, r.DM("Ada", "luna", "!forgett zorblat"), "!forget <topic>")
+	rig.Lacks(t, r.Everything("luna"), "zorblat")
 }
 
 func TestForgettingOneNoteKeepsTheOthersFromItsLine(t *testing.T) {
@@ -128,14 +128,14 @@ func TestForgettingOneNoteKeepsTheOthersFromItsLine(t *testing.T) {
 	tell()
 	r.DM("Ada", "luna", "!forget "+regexp.MustCompile("`(\\w+)`.*Zorblat").FindStringSubmatch(r.DM("Ada", "luna", "!memories"))[1])
 	r.DM("Ada", "luna", "!forget yes")
-	lacks(t, r.Everything("luna"), "Zorblat")
-	contains(t, r.Everything("luna"), "Ada is allergic to pecans.")
+	rig.Lacks(t, r.Everything("luna"), "Zorblat")
+	rig.Has(t, r.Everything("luna"), "Ada is allergic to pecans.")
 
 	r.Answer(fakemodel.Say("Oh no.", "Ada has quennel.", "Ada starts treatment on Monday.").Text)
 	r.DM("Ada", "luna", "I have quennel, and treatment starts on Monday")
-	contains(t, r.DM("Ada", "luna", "!forget quennel"), "Ada starts treatment")
+	rig.Has(t, r.DM("Ada", "luna", "!forget quennel"), "Ada starts treatment")
 	r.DM("Ada", "luna", "!forget yes")
-	lacks(t, r.Everything("luna"), "treatment")
+	rig.Lacks(t, r.Everything("luna"), "treatment")
 }
 
 func TestDeskTextIsForgottenOnlyIfItRestatesOrRestsOnWhatGoes(t *testing.T) {
@@ -153,7 +153,7 @@ func TestDeskTextIsForgottenOnlyIfItRestatesOrRestsOnWhatGoes(t *testing.T) {
 	r.DM("Ada", "luna", "stay a while")
 	r.DM("Ada", "luna", "!forget zorblat")
 	r.DM("Ada", "luna", "!forget yes")
-	lacks(t, r.Everything("luna"), "zorblat")
+	rig.Lacks(t, r.Everything("luna"), "zorblat")
 }
 
 func TestForgettingARunsFindingTakesNothingThatWasMerelyRecalled(t *testing.T) {
@@ -166,8 +166,8 @@ func TestForgettingARunsFindingTakesNothingThatWasMerelyRecalled(t *testing.T) {
 	selected, err := r.Host.Select(t.Context(), "luna", minds.Selection{Topic: "snowfall"})
 	rig.Must(t, err)
 	rig.Must(t, r.Host.Indexer.Forget(t.Context(), "luna", memory.IDs(selected)))
-	lacks(t, r.Everything("luna"), "snowfall")
-	contains(t, r.Everything("luna"), "Ada's sister is Beatrix.")
+	rig.Lacks(t, r.Everything("luna"), "snowfall")
+	rig.Has(t, r.Everything("luna"), "Ada's sister is Beatrix.")
 }
 
 func TestAnEditForgetsTheWordsThatItTakesOut(t *testing.T) {
@@ -177,8 +177,8 @@ func TestAnEditForgetsTheWordsThatItTakesOut(t *testing.T) {
 	event := r.Network.Say("Ada", "hall", "Luna, I keep bees and my password is zorblat")
 	r.Network.Deliver("hall", bridges.Delivery{Kind: bridges.Edit, Sender: rig.Person("Ada"), Target: event, Text: "Luna, I keep bees"})
 	r.Settle()
-	lacks(t, r.Everything("luna"), "zorblat")
-	contains(t, r.Everything("luna"), "Ada keeps bees.")
+	rig.Lacks(t, r.Everything("luna"), "zorblat")
+	rig.Has(t, r.Everything("luna"), "Ada keeps bees.")
 }
 
 func TestOptingOutHoldsOnANetworkAndCostsOthersNothing(t *testing.T) {
@@ -191,7 +191,7 @@ func TestOptingOutHoldsOnANetworkAndCostsOthersNothing(t *testing.T) {
 		return fakemodel.Reply{Text: withDesk("follow_up", "remind Ada", "2027-03-02 09:00")}
 	})
 	together(r, "hall", "Ben", "!optout", "Ben", "Luna, I have zorblat.", "Ada", "Luna, remind me tomorrow.")
-	lacks(t, r.Everything("luna")+r.Everything("orin"), "zorblat")
+	rig.Lacks(t, r.Everything("luna")+r.Everything("orin"), "zorblat")
 	equal(t, "Ada's reminders", len(deskItems(r)), 1)
 	equal(t, "posts", answers(r), 3)
 }

@@ -38,17 +38,17 @@ func TestARoomThatWidensStartsAfresh(t *testing.T) {
 	r.Network.Say("Ada", "den", "the word is zorblat")
 	r.Network.Set("den", rig.Closed("den"))
 	r.Network.Say("Ben", "den", "Luna, what is the word? Mine is quennel")
-	lacks(t, r.LastPrompt(), "zorblat")
+	rig.Lacks(t, r.LastPrompt(), "zorblat")
 	r.Network.Set("den", rig.Open("town"))
 	r.Network.Say("Cy", "den", "Luna, what is the word?")
-	lacks(t, r.LastPrompt(), "zorblat", "quennel")
+	rig.Lacks(t, r.LastPrompt(), "zorblat", "quennel")
 
 	carried, err := r.Host.Carry(t.Context(), "luna", "discord:den", "")
 	rig.Must(t, err)
 	equal(t, "records carried", carried, 2)
 	r.Network.Say("Cy", "den", "Luna, what was Ben's word?")
-	contains(t, r.LastPrompt(), "quennel")
-	lacks(t, r.LastPrompt(), "zorblat")
+	rig.Has(t, r.LastPrompt(), "quennel")
+	rig.Lacks(t, r.LastPrompt(), "zorblat")
 }
 
 func TestAReplyIsWithheldIfTheRoomWidensBeforeItIsSent(t *testing.T) {
@@ -70,7 +70,7 @@ func TestMessagesCaughtUpOnTakeTheNarrowerAudience(t *testing.T) {
 	r.Network.Deliver("den", bridges.Delivery{Sender: rig.Person("Ada"), Text: "Ben, the word is zorblat", Late: true})
 	r.Network.Set("den", rig.Open("town"))
 	r.Network.Say("Cy", "den", "Luna, what is the word?")
-	lacks(t, r.LastPrompt(), "zorblat")
+	rig.Lacks(t, r.LastPrompt(), "zorblat")
 }
 
 func TestOpenTalkReachesOnlyCurrentMembersDMs(t *testing.T) {
@@ -79,10 +79,10 @@ func TestOpenTalkReachesOnlyCurrentMembersDMs(t *testing.T) {
 	r.Network.Say("Ben", "hall", "Cy, the festival is at Zorblat Farm")
 	r.Network.Set("ada", rig.Direct("Ada", "town"))
 	r.Network.Say("Ada", "ada", "where is the festival?")
-	contains(t, r.LastPrompt(), "Zorblat Farm")
+	rig.Has(t, r.LastPrompt(), "Zorblat Farm")
 	r.Network.Set("ada", rig.Direct("Ada"))
 	r.Network.Say("Ada", "ada", "where is the festival, again?")
-	lacks(t, r.LastPrompt(), "Zorblat")
+	rig.Lacks(t, r.LastPrompt(), "Zorblat")
 }
 
 func TestACircleSharesMemoryAcrossNetworks(t *testing.T) {
@@ -91,9 +91,9 @@ func TestACircleSharesMemoryAcrossNetworks(t *testing.T) {
 	r.Network.Set("other", rig.Closed("other"))
 	r.Network.Say("Ben", "staff", "Cy, the launch is called Zorblat")
 	r.Say("Ada", "hall", "Luna, what is the launch called?")
-	contains(t, r.LastPrompt(), "Zorblat")
+	rig.Has(t, r.LastPrompt(), "Zorblat")
 	r.Network.Say("Ada", "other", "Luna, what is the launch called?")
-	lacks(t, r.LastPrompt(), "Zorblat")
+	rig.Lacks(t, r.LastPrompt(), "Zorblat")
 }
 
 func TestAnEditChangesTheTranscriptAndStartsNoTurn(t *testing.T) {
@@ -106,9 +106,9 @@ func TestAnEditChangesTheTranscriptAndStartsNoTurn(t *testing.T) {
 	r.Network.Deliver("hall", bridges.Delivery{Kind: bridges.Edit, Sender: rig.Person("Ada"), Target: event, Text: "typed in private"})
 	r.Network.Say("Ada", "hall", "Luna, got that?")
 	equal(t, "calls", r.Calls(), 2)
-	contains(t, r.LastPrompt(), "Thursday")
-	lacks(t, r.LastPrompt(), "Tuesday", "forged", "typed in private")
-	contains(t, r.Records("luna", memory.Line)[0].Text, "Thursday")
+	rig.Has(t, r.LastPrompt(), "Thursday")
+	rig.Lacks(t, r.LastPrompt(), "Tuesday", "forged", "typed in private")
+	rig.Has(t, r.Records("luna", memory.Line)[0].Text, "Thursday")
 }
 
 func TestADeletionTakesWhatRestsOnItAlone(t *testing.T) {
@@ -124,8 +124,8 @@ func TestADeletionTakesWhatRestsOnItAlone(t *testing.T) {
 	r.Network.Deliver("hall", bridges.Delivery{Kind: bridges.Deletion, Target: event})
 	r.Settle()
 	held := r.Everything("luna")
-	lacks(t, held, "Zorblat", "A fine name")
-	contains(t, held, "Ada keeps bees.", "Ben's dog is called Rex.", "So you said.")
+	rig.Lacks(t, held, "Zorblat", "A fine name")
+	rig.Has(t, held, "Ada keeps bees.", "Ben's dog is called Rex.", "So you said.")
 }
 
 func TestForgettingAsksFirstAndLeavesNoBytes(t *testing.T) {
@@ -138,17 +138,17 @@ func TestForgettingAsksFirstAndLeavesNoBytes(t *testing.T) {
 	r.Answer(fakemodel.Say("She said zorblat.", "Ben heard of zorblat.").Text)
 	r.Say("Ben", "hall", "Luna, what is Ada's safe word?")
 	r.Answer(fakemodel.Say("ok").Text)
-	contains(t, r.DM("Ada", "luna", "!memories"), "safe word is zorblat", "cello")
+	rig.Has(t, r.DM("Ada", "luna", "!memories"), "safe word is zorblat", "cello")
 
-	contains(t, r.DM("Ada", "luna", "!forget zorblat"), "!forget yes")
-	contains(t, r.Everything("luna"), "zorblat")
-	contains(t, r.DM("Ada", "luna", "!forget yes"), "gone")
-	lacks(t, r.Everything("luna"), "zorblat")
+	rig.Has(t, r.DM("Ada", "luna", "!forget zorblat"), "!forget yes")
+	rig.Has(t, r.Everything("luna"), "zorblat")
+	rig.Has(t, r.DM("Ada", "luna", "!forget yes"), "gone")
+	rig.Lacks(t, r.Everything("luna"), "zorblat")
 	if strings.Contains(folderBytes(t, filepath.Join(r.Home, "data")), "zorblat") {
 		t.Error("the word is still in the data folder")
 	}
-	contains(t, r.DM("Ada", "luna", "!memories"), "cello")
-	contains(t, r.DM("Ada", "luna", "!forget yes"), "nothing to confirm")
+	rig.Has(t, r.DM("Ada", "luna", "!memories"), "cello")
+	rig.Has(t, r.DM("Ada", "luna", "!forget yes"), "nothing to confirm")
 }
 
 func TestForgettingOneNoteTakesItsLineAndForgettingEverythingSparesOthers(t *testing.T) {
@@ -157,16 +157,16 @@ func TestForgettingOneNoteTakesItsLineAndForgettingEverythingSparesOthers(t *tes
 	r.Tell("Ben", "luna", "Ada once called me quennel", "Ada called Ben quennel.")
 	r.Say("Ada", "hall", "Luna, I like marzipan")
 	listing := r.DM("Ada", "luna", "!memories")
-	lacks(t, listing, "quennel")
+	rig.Lacks(t, listing, "quennel")
 	r.DM("Ada", "luna", "!forget "+regexp.MustCompile("- `(\\w+)`").FindStringSubmatch(listing)[1])
 	r.DM("Ada", "luna", "!forget yes")
-	lacks(t, r.Everything("luna"), "Zorblat")
-	contains(t, r.Everything("luna"), "marzipan")
+	rig.Lacks(t, r.Everything("luna"), "Zorblat")
+	rig.Has(t, r.Everything("luna"), "marzipan")
 
 	r.DM("Ada", "luna", "!forget everything")
 	r.DM("Ada", "luna", "!forget yes")
-	lacks(t, r.Everything("luna"), "marzipan")
-	contains(t, r.Everything("luna"), "Ada called Ben quennel.")
+	rig.Lacks(t, r.Everything("luna"), "marzipan")
+	rig.Has(t, r.Everything("luna"), "Ada called Ben quennel.")
 }
 
 func TestATurnInFlightCannotBringForgottenWordsBack(t *testing.T) {
@@ -182,29 +182,29 @@ func TestATurnInFlightCannotBringForgottenWordsBack(t *testing.T) {
 	rig.Must(t, r.Host.Indexer.Forget(context.Background(), "luna", memory.IDs(selected)))
 	release()
 	equal(t, "the reply, made again", <-answered, "ok")
-	lacks(t, r.Everything("luna"), "zorblat")
+	rig.Lacks(t, r.Everything("luna"), "zorblat")
 }
 
 func TestSharedLoreIsRecalledInPublicAndCanBeTakenBack(t *testing.T) {
 	r := start(t, rig.Options{})
 	r.Tell("Ada", "luna", "between us, mumblewort: my world's capital is Zorblat", "The capital of Ada's world is Zorblat.")
 	r.Say("Ben", "hall", "Luna, what is the capital of Ada's world?")
-	lacks(t, r.LastPrompt(), "Zorblat")
+	rig.Lacks(t, r.LastPrompt(), "Zorblat")
 
-	contains(t, r.Say("Ada", "hall", "!share all"), "private chat")
-	contains(t, r.DM("Ada", "luna", "!share all"), "1 note")
+	rig.Has(t, r.Say("Ada", "hall", "!share all"), "private chat")
+	rig.Has(t, r.DM("Ada", "luna", "!share all"), "1 note")
 	r.Tell("Ada", "luna", "and its river, mumblewort, is the Quennel", "The river of Ada's world is the Quennel.")
 	r.Answer(fakemodel.Say("Zorblat, on the Quennel.", "Ben asked about Zorblat.").Text)
 	r.Say("Ben", "hall", "Luna, what are the capital and the river of Ada's world?")
-	contains(t, r.LastPrompt(), "Zorblat", "Quennel")
-	lacks(t, r.LastPrompt(), "mumblewort")
+	rig.Has(t, r.LastPrompt(), "Zorblat", "Quennel")
+	rig.Lacks(t, r.LastPrompt(), "mumblewort")
 
 	r.Answer(fakemodel.Say("ok").Text)
-	contains(t, r.DM("Ada", "luna", "!unshare all"), "2 shared notes")
+	rig.Has(t, r.DM("Ada", "luna", "!unshare all"), "2 shared notes")
 	r.Tell("Ada", "luna", "its king is Vexley", "The king of Ada's world is Vexley.")
 	r.Say("Ben", "hall", "Luna, tell me of the capital, river and king of Ada's world")
-	lacks(t, r.LastPrompt(), "Zorblat", "Quennel", "Vexley")
-	contains(t, r.DM("Ada", "luna", "!memories"), "Zorblat", "Quennel")
+	rig.Lacks(t, r.LastPrompt(), "Zorblat", "Quennel", "Vexley")
+	rig.Has(t, r.DM("Ada", "luna", "!memories"), "Zorblat", "Quennel")
 }
 
 func TestSharingAsksWhichCommunity(t *testing.T) {
@@ -216,12 +216,12 @@ func TestSharingAsksWhichCommunity(t *testing.T) {
 	r.Network.Say("Ada", "ada", "my capital is Zorblat")
 	r.Answer(fakemodel.Say("ok").Text)
 	r.Network.Say("Ada", "ada", "!share all")
-	contains(t, r.Network.LastPost(), "!share all 1", "!share all 2")
+	rig.Has(t, r.Network.LastPost(), "!share all 1", "!share all 2")
 	r.Network.Say("Ada", "ada", "!share all 2")
 	r.Network.Say("Ben", "a", "Luna, what is Ada's capital?")
-	lacks(t, r.LastPrompt(), "Zorblat")
+	rig.Lacks(t, r.LastPrompt(), "Zorblat")
 	r.Network.Say("Ben", "b", "Luna, what is Ada's capital?")
-	contains(t, r.LastPrompt(), "Zorblat")
+	rig.Has(t, r.LastPrompt(), "Zorblat")
 }
 
 func TestPrivateAnswersToCommandsInARoomAreForTheSenderAlone(t *testing.T) {
@@ -244,10 +244,10 @@ func TestSomeoneWhoOptsOutIsAnsweredAndNothingIsKept(t *testing.T) {
 	equal(t, "in a DM", r.DM("Ada", "luna", "the word is zorblat"), "Zorblat, is it?")
 	equal(t, "in a room", r.Say("Ada", "hall", "Orin, the word is zorblat"), "Zorblat, is it?")
 	r.Settle()
-	lacks(t, r.Everything("luna")+r.Everything("orin"), "zorblat")
+	rig.Lacks(t, r.Everything("luna")+r.Everything("orin"), "zorblat")
 	r.DM("Ada", "orin", "!optin")
 	r.DM("Ada", "luna", "the word is zorblat")
-	contains(t, r.Everything("luna"), "Ada said zorblat.")
+	rig.Has(t, r.Everything("luna"), "Ada said zorblat.")
 }
 
 func TestLinkedIdentitiesShareTheirDMsAndANameGainsNothing(t *testing.T) {
@@ -263,7 +263,7 @@ func TestLinkedIdentitiesShareTheirDMsAndANameGainsNothing(t *testing.T) {
 	r.Network.Set("hall", rig.Open("town"))
 	r.Network.Set("Ada", rig.Direct("Ada"))
 	r.Network.Set("Eve", rig.Direct("Eve"))
-	lacks(t, asks("Ada"), "zorblat")
+	rig.Lacks(t, asks("Ada"), "zorblat")
 
 	exposed := code()
 	r.Network.Say("Ada", "hall", "!link "+exposed)
@@ -274,9 +274,9 @@ func TestLinkedIdentitiesShareTheirDMsAndANameGainsNothing(t *testing.T) {
 	good := code()
 	r.Network.Say("Ada", "Ada", "!link "+good)
 	r.Network.Say("Eve", "Eve", "!link "+good)
-	lacks(t, asks("Eve"), "zorblat")
-	contains(t, asks("Ada"), "zorblat")
+	rig.Lacks(t, asks("Eve"), "zorblat")
+	rig.Has(t, asks("Ada"), "zorblat")
 
 	r.Post(local.DM("Ada", "luna"), "Ada", "!unlink")
-	lacks(t, asks("Ada"), "zorblat")
+	rig.Lacks(t, asks("Ada"), "zorblat")
 }

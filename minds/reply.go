@@ -91,16 +91,16 @@ var speakerLabel = regexp.MustCompile(`^(?:\[[^\]]{1,24}\] *)?[*_]{0,2}([^:*,\n]
 // ownWords keeps only what the Mind says as itself. It drops its own name from
 // the front, and any lines that it wrote for someone else who is present.
 func (t *turn) ownWords(say string) string {
-	var others []string
+	var others, people []string
 	for _, p := range t.nearby() {
-		others = append(others, p.Name)
+		if others = append(others, p.Name); p.Human() {
+			people = append(people, p.Name)
+		}
 	}
 	words := ownWords(say, t.persona.Names(), others)
-	// With no words of its own besides, "Ada: good point" is addressed to the Ada who just spoke.
-	if sender := t.batch[len(t.batch)-1].From; words == "" && sender.Human() {
-		if rest, ok := strings.CutPrefix(strings.TrimSpace(say), sender.Name+": "); ok {
-			return ownWords(sender.Name+", "+rest, t.persona.Names(), others)
-		}
+	// With no words of its own besides, "Ada: good point" is addressed to Ada.
+	if name, rest, _ := strings.Cut(strings.TrimSpace(say), ": "); words == "" && among(people, name) && rest != "" {
+		return ownWords(name+", "+rest, t.persona.Names(), others)
 	}
 	return words
 }

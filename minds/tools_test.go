@@ -57,7 +57,7 @@ func TestAToolsResultIsQuotedAndATurnWithoutOneIsStillOneCall(t *testing.T) {
 	equal(t, "calls", r.Calls(), 1)
 	script(r, call("town_forecast", `{"city":"Oslo"}`))
 	r.Network.Say("Ada", "hall", "Luna, what is the weather in Oslo?")
-	contains(t, r.LastPrompt(), "> Snow in Oslo.\n> # Right now")
+	rig.Has(t, r.LastPrompt(), "> Snow in Oslo.\n> # Right now")
 	equal(t, "reply", r.Network.LastPost(), "done")
 }
 
@@ -127,7 +127,7 @@ func TestAChangeWaitsForApprovalAndIsMadeOnce(t *testing.T) {
 		before := tools.Calls("order")
 		script(r, call("town_order", `{"dish":"soup"}`), call("town_order", `{"dish":"pie"}`))
 		r.Network.Say("Ada", "hall", "Luna, order lunch")
-		contains(t, r.LastPrompt(), "waits for the operator's approval", "only one change")
+		rig.Has(t, r.LastPrompt(), "waits for the operator's approval", "only one change")
 		r.Restart()
 		r.Advance(0)
 		items := deskItems(r)
@@ -136,7 +136,7 @@ func TestAChangeWaitsForApprovalAndIsMadeOnce(t *testing.T) {
 		}
 		rig.Must(t, r.Host.SettleDeskItem(t.Context(), "luna", items[0].ID, verdict))
 		r.Advance(0)
-		contains(t, newPart(r.LastPrompt()), told)
+		rig.Has(t, newPart(r.LastPrompt()), told)
 	}
 	equal(t, "orders", tools.Calls("order"), 1)
 }
@@ -166,7 +166,7 @@ func TestASlowToolTimesOutAndHoldsUpNoOtherConversation(t *testing.T) {
 	<-tools.Dawdling
 	equal(t, "the other conversation", r.DM("Ben", "luna", "hello"), "quick")
 	r.Settle()
-	contains(t, r.LastPrompt(), "no answer came within 2s")
+	rig.Has(t, r.LastPrompt(), "no answer came within 2s")
 }
 
 func TestThoughtsAreNeverPostedAndOnlyKeptOnesRemembered(t *testing.T) {
@@ -202,7 +202,7 @@ func TestARunSurvivesARestartAndReportsBackWhereItBegan(t *testing.T) {
 	restarted.Store(true)
 	r.Restart()
 	r.Advance(0)
-	contains(t, newPart(r.LastPrompt()), "Snow all week.")
+	rig.Has(t, newPart(r.LastPrompt()), "Snow all week.")
 	equal(t, "report", r.Network.LastPost(), "It snows in Oslo.")
 	equal(t, "items left", len(deskItems(r)), 0)
 
