@@ -110,7 +110,12 @@ func (b *Bridge) seat(mind, name string) (*account, *room, error) {
 // same statuses from a proxy in front of it may only mean that it is down.
 func refused(err error) bool {
 	var failure mautrix.HTTPError
-	return errors.As(err, &failure) && failure.RespError != nil && slices.Contains(finalStatuses, failure.Response.StatusCode)
+	return errors.As(err, &failure) && failure.RespError != nil && finalStatus(err)
+}
+
+func finalStatus(err error) bool {
+	var failure mautrix.HTTPError
+	return errors.As(err, &failure) && slices.ContainsFunc(finalStatuses, failure.IsStatus)
 }
 
 var finalStatuses = []int{http.StatusBadRequest, http.StatusForbidden, http.StatusNotFound, http.StatusRequestEntityTooLarge}

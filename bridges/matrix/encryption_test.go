@@ -5,6 +5,7 @@ package matrix_test
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"io"
 	"maps"
 	"net/http"
@@ -128,10 +129,17 @@ func lateKeyAcrossRestart(r *rig) {
 		_, _ = io.WriteString(w, "{}")
 	})
 	ada := r.driver.LogIn(r, slow.URL, r.ada)
-	dm := ada.Create(nio.Room{Direct: true, Encrypted: true, Invite: []string{r.luna.ID}})
+	request := direct()
+	request["room_version"] = "3" // whose event ids may hold a slash
+	request["initial_state"] = []object{{"type": "m.room.encryption", "content": megolm}}
+	dm := r.seated(request)
 	ada.AwaitMembers(dm, r.luna.ID)
 	regretted, kept := ada.Say(dm, "regretted"), ada.Say(dm, "my birthday is in May")
-	r.awaitHealth("no key has come for 2")
+	sent := 2
+	for ; !strings.Contains(kept, "/"); sent++ {
+		kept = ada.Say(dm, "my birthday is in May")
+	}
+	r.awaitHealth(fmt.Sprint("no key has come for ", sent))
 	r.stop()
 	r.redact(dm, regretted)
 	r.setState(dm, "m.room.name", object{"name": "No longer a DM"})

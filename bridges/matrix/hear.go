@@ -20,7 +20,8 @@ const editPrefix = "edit/"
 
 // eventID matches what is safe to look up. Anyone can name an event, and a
 // request that a proxy always rejects would hold up the account for ever.
-var eventID = regexp.MustCompile(`^\$[\w+=:.-]{1,254}$`)
+// Only the ids of room version 3, which are hashes in base64, may hold a slash.
+var eventID = regexp.MustCompile(`^\$([\w+=:.-]{1,254}|[A-Za-z0-9+/]{43})$`)
 
 // hear turns one event into a Delivery, if it is of a kind that Minds read.
 func (a *account) hear(ctx context.Context, s said) error {
@@ -146,7 +147,8 @@ func (a *account) lookUp(ctx context.Context, room id.RoomID, target id.EventID)
 		return nil, nil
 	}
 	evt, err := a.client.GetEvent(ctx, room, target)
-	if refused(err) {
+	// Some proxies reject every path that has an escaped slash.
+	if refused(err) || strings.Contains(string(target), "/") && finalStatus(err) {
 		return nil, nil
 	}
 	if err != nil {
