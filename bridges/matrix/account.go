@@ -140,6 +140,15 @@ func (a *account) disconnect() {
 	if a.connected[a.mind] == a {
 		delete(a.connected, a.mind)
 	}
+	news := false
+	for _, r := range a.rooms {
+		news = a.setOpen(r, false) || news
+	}
+	if news {
+		for _, other := range a.connected {
+			other.mark(closedRoom) // without a stir, since this account may be back at once
+		}
+	}
 }
 
 // troubles lists what is wrong although the account is in sync.

@@ -32,6 +32,8 @@ type connection struct {
 	mu        sync.RWMutex
 	profiles  map[id.UserID]bridges.Profile
 	connected map[string]*account
+	// community has, for each open room, how many accounts see each member there.
+	community map[id.RoomID]map[id.UserID]int
 	// health has each Mind's last outcome, and no entry before the first.
 	health map[string]error
 
@@ -40,7 +42,10 @@ type connection struct {
 }
 
 func newConnection(c config.Matrix, s bridges.Session) *connection {
-	return &connection{config: c, session: s, connected: map[string]*account{}, health: map[string]error{}}
+	return &connection{
+		config: c, session: s, connected: map[string]*account{},
+		community: map[id.RoomID]map[id.UserID]int{}, health: map[string]error{},
+	}
 }
 
 // run keeps one goroutine going for each Mind that has an account.
@@ -91,7 +96,7 @@ func (c *connection) readRoster() (minds []string) {
 	if !maps.Equal(c.profiles, profiles) {
 		c.profiles = profiles
 		maps.DeleteFunc(c.health, func(mind string, _ error) bool { return !slices.Contains(minds, mind) })
-		c.stirAll()
+		c.stirAll(anyRoom)
 	}
 	return minds
 }
@@ -160,17 +165,6 @@ func (c *connection) everyoneTried() bool {
 		}
 	}
 	return true
-}
-
-// stirAll makes every account look at its rooms again, since one account's
-// public rooms bear on the others' DMs. The caller holds mu.
-func (c *connection) stirAll() {
-	for _, a := range c.connected {
-		select {
-		case a.stirred <- struct{}{}:
-		default:
-		}
-	}
 }
 
 // await reports whether ready, which runs under mu, held within the time given.

@@ -65,33 +65,6 @@ func (a *account) dmPartner(r *room, s state) (id.UserID, bool) {
 	return person, alone && r.Direct && s.name == "" && s.alias == "" && !a.isMind(person)
 }
 
-// allInCommunity reports whether s has people, each of whom is now in a public room.
-func (a *account) allInCommunity(s state) bool {
-	public, anyone := a.publicRooms(), false
-	for user := range s.members {
-		if a.isMind(user) {
-			continue
-		}
-		if anyone = true; !slices.ContainsFunc(public, func(r *room) bool { return r.members[user].joined }) {
-			return false
-		}
-	}
-	return anyone
-}
-
-// publicRooms lists the connection's open rooms. Where this account sits in
-// one, its own view counts, since another's may lag behind what it has read.
-func (a *account) publicRooms() (public []*room) {
-	for _, other := range a.connected {
-		for _, r := range other.rooms {
-			if (other == a || a.rooms[r.id] == nil) && r.readableByAll() && !r.Guest {
-				public = append(public, r)
-			}
-		}
-	}
-	return public
-}
-
 func (c *connection) isMind(user id.UserID) bool {
 	_, ok := c.profiles[user]
 	return ok

@@ -30,15 +30,13 @@ type roomNote struct {
 	Earlier []id.RoomID `json:"earlier,omitempty"`
 }
 
-// annotate updates the rooms' notes from a batch, and reports whether m.direct
-// was in it. The caller holds mu.
-func (a *account) annotate(batch *mautrix.RespSync, timelines []timeline) (listed bool) {
+// annotate updates the rooms' notes from a batch. The caller holds mu.
+func (a *account) annotate(batch *mautrix.RespSync, timelines []timeline) {
 	for _, evt := range batch.AccountData.Events {
-		listed = true
 		for _, rooms := range *lenient[event.DirectChatsEventContent](evt) {
 			for _, roomID := range rooms {
-				if r := a.rooms[roomID]; r != nil {
-					r.Direct = true
+				if r := a.rooms[roomID]; r != nil && !r.Direct {
+					r.Direct, r.stale = true, true
 				}
 			}
 		}
@@ -48,16 +46,16 @@ func (a *account) annotate(batch *mautrix.RespSync, timelines []timeline) (liste
 		r := t.room
 		stored, known := a.notes[r.id]
 		if _, private := r.onlyCompanion(a.user); r.Direct && !stored.Direct && (private || !known) && slices.Contains(r.creators, a.user) {
-			r.Guest = true
+			r.Guest, r.stale = true, true
 		}
 	}
 	for _, r := range a.rooms {
 		// Both rooms must name each other: anyone can claim a predecessor.
 		if old := a.rooms[r.predecessor]; old != nil && old.replacement == r.id && len(r.Earlier) == 0 {
 			r.roomNote = roomNote{Direct: r.Direct || old.Direct, Guest: r.Guest && old.Guest, Earlier: append(slices.Clone(old.Earlier), old.id)}
+			r.stale = true
 		}
 	}
-	return listed
 }
 
 // successor returns the room that replaced another, or nil. The caller holds mu or owns the account.
@@ -104,9 +102,6 @@ func (a *account) settleSeats(ctx context.Context, timelines []timeline) error {
 		if err := a.reconsider(ctx, r); err != nil {
 			return err
 		}
-	}
-	if a.caughtUp && len(a.invites) == 0 {
-		return nil // a change of state has stirred the account
 	}
 	return a.announce(ctx)
 }

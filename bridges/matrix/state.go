@@ -25,6 +25,11 @@ type room struct {
 	// encrypted never goes back to false.
 	encrypted bool
 	rotation  event.EncryptionEventContent
+
+	// open says that the members are counted in connection.community.
+	open bool
+	// stale says that the room may differ from its last RoomChange. Any account may set it, under mu.
+	stale bool
 }
 
 // state is what decides who could read a message at one moment.

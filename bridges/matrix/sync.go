@@ -113,17 +113,22 @@ func (a *account) absorb(ctx context.Context, batch *mautrix.RespSync) error {
 func (a *account) updateRooms(batch *mautrix.RespSync) (timelines []timeline) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	changed := !a.caughtUp
 	update := func(roomID id.RoomID, before []*event.Event, events mautrix.SyncTimeline) {
 		r := a.rooms[roomID]
 		if r == nil {
-			r = &room{id: roomID, state: newState(), roomNote: a.notes[roomID]}
+			r = &room{id: roomID, state: newState(), roomNote: a.notes[roomID], stale: true}
 			a.rooms[roomID] = r
+			a.viewChanged(roomID)
 		}
 		for _, evt := range slices.Concat(before, events.Events) {
-			if evt.StateKey != nil {
-				r.advance(evt)
-				changed = true
+			if evt.StateKey == nil {
+				continue
+			}
+			user := id.UserID(*evt.StateKey)
+			joined := r.members[user].joined
+			r.advance(evt)
+			if r.stale = true; r.open && r.members[user].joined != joined {
+				a.moved(r, user)
 			}
 		}
 		timelines = append(timelines, timeline{r, events})
@@ -134,22 +139,35 @@ func (a *account) updateRooms(batch *mautrix.RespSync) (timelines []timeline) {
 	for roomID, left := range batch.Rooms.Leave {
 		if _, known := a.notes[roomID]; known {
 			update(roomID, left.State.Events, left.Timeline)
-			delete(a.rooms, roomID)
+			a.dropRoom(roomID)
 		}
 	}
 	for roomID := range batch.Rooms.Invite {
-		delete(a.rooms, roomID) // removed and invited again since the last batch
+		a.dropRoom(roomID) // removed and invited again since the last batch
 	}
 	a.connected[a.mind] = a
-	if a.annotate(batch, timelines) || changed {
-		a.stirAll()
+	a.annotate(batch, timelines)
+	news := false
+	for _, r := range a.rooms {
+		news = a.setOpen(r, r.readableByAll() && !r.Guest) || news
+	}
+	if news {
+		a.stirAll(closedRoom)
 	}
 	return timelines
 }
 
-// announce delivers a RoomChange for each room that differs from its last one.
+// announce delivers a RoomChange for each stale room that differs from its last one.
 func (a *account) announce(ctx context.Context) error {
+	var stale []*room
+	a.mu.Lock()
 	for _, r := range a.rooms {
+		if r.stale {
+			stale, r.stale = append(stale, r), false
+		}
+	}
+	a.mu.Unlock()
+	for _, r := range stale {
 		if err := a.announceRoom(ctx, r); err != nil {
 			return err
 		}
