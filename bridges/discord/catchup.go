@@ -114,7 +114,7 @@ func (v *visit) catchUp(ctx context.Context) error {
 		}
 		return err
 	}
-	stale := max(v.record.Since, lastIDAt(time.Now().Add(-oldestAnswered)))
+	stale := v.stale()
 	err := v.api.history(ctx, v.at.channel.ID, v.cursor.Floor, func(m message) (bool, error) {
 		if err := reach(m.ID); err != nil || !v.at.epoch.missed(v.at.channel.ID, m.ID) {
 			return false, err
@@ -131,6 +131,11 @@ func (v *visit) catchUp(ctx context.Context) error {
 		return err
 	}
 	return reach(math.MaxUint64)
+}
+
+// stale is the last id that is too old to answer.
+func (v *visit) stale() snowflake {
+	return max(v.record.Since, lastIDAt(time.Now().Add(-oldestAnswered)))
 }
 
 // removeIfGone asks first, since history is also empty when the right to read it has just been lost.
@@ -196,11 +201,11 @@ func (v *visit) busyThreads(ctx context.Context) ([]channel, error) {
 	if len(v.record.Minds) == 0 { // a first arrival has missed nothing
 		return threads, nil
 	}
-	var archived threadList
-	if err := unlessRefused(v.api.get(ctx, "/channels/"+v.at.room.String()+"/threads/archived/public", &archived)); err != nil {
+	archived, err := v.archivedThreads(ctx)
+	if err != nil {
 		return nil, err
 	}
-	for _, thread := range archived.Threads {
+	for _, thread := range archived {
 		read := cursor{Floor: v.record.Since}
 		if _, err := v.session.Desk.Load(ctx, cursorKey(spot{room: v.at.room, channel: thread}), &read); err != nil {
 			return nil, err
@@ -211,6 +216,26 @@ func (v *visit) busyThreads(ctx context.Context) ([]channel, error) {
 		}
 	}
 	return threads, nil
+}
+
+// archivedThreads reads pages, the latest archived first, until the rest can hold nothing to answer.
+func (v *visit) archivedThreads(ctx context.Context) (threads []channel, err error) {
+	for before := ""; ; {
+		var page struct {
+			Threads []channel `json:"threads"`
+			More    bool      `json:"has_more"`
+		}
+		err := v.api.get(ctx, fmt.Sprintf("/channels/%s/threads/archived/public?limit=%d%s", v.at.room, pageSize, before), &page)
+		if err != nil || len(page.Threads) == 0 {
+			return threads, unlessRefused(err)
+		}
+		threads = append(threads, page.Threads...)
+		oldest := threads[len(threads)-1].Metadata.Archived
+		if !page.More || lastIDAt(oldest) <= v.stale() {
+			return threads, nil
+		}
+		before = "&before=" + oldest.UTC().Format(time.RFC3339Nano)
+	}
 }
 
 // report delivers a RoomChange to those of minds that still exist.
@@ -262,6 +287,19 @@ func (c *connection) sweep(ctx context.Context) error {
 		}
 	}
 	return err
+}
+
+// sweepGuild queues the leaving of rooms that were lost while a guild was unavailable.
+func (c *connection) sweepGuild(guild snowflake) {
+	c.lanes.add(sweepLane, func(ctx context.Context) error {
+		records, err := desk.List[roomRecord](ctx, c.session.Desk, desk.Range{Prefix: roomPrefix})
+		for _, item := range records {
+			if item.Value.Guild == guild {
+				c.leaveIfLost(parseID(strings.TrimPrefix(item.ID, roomPrefix)), item.Value)
+			}
+		}
+		return err
+	})
 }
 
 func (c *connection) leaveIfLost(id snowflake, record roomRecord) {

@@ -76,8 +76,14 @@ func (c *connection) onGuild(data guildData) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	asOf := time.Now()
-	if c.guilds[g.id] != nil && asOf.Sub(c.readyAt) < guildsTimeout {
-		asOf = c.dialled // whoever saw the bot come online is owed an answer
+	if old := c.guilds[g.id]; old != nil {
+		starting := asOf.Sub(c.readyAt) < guildsTimeout
+		if starting {
+			asOf = c.dialled // whoever saw the bot come online is owed an answer
+		}
+		if !starting || len(old.reported) > 0 { // otherwise READY's sweep is waiting for this guild
+			c.sweepGuild(g.id)
+		}
 	}
 	c.guilds[g.id] = g
 	c.reconcile(g, asOf)
@@ -91,6 +97,9 @@ func (c *connection) onGuildGone(e guildData) {
 		}
 		clear(g.channels)
 		delete(c.guilds, e.ID)
+		if g.epoch == nil {
+			c.sweepGuild(g.id)
+		}
 	})
 }
 

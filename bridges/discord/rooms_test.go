@@ -124,6 +124,26 @@ func TestLeavingARoomAndComingBack(t *testing.T) {
 	equal(t, r.heard("while away").ContextOnly, true)
 }
 
+func TestRoomsLostInAnOutageAreLeft(t *testing.T) {
+	for name, lose := range map[string]func(*rig){
+		"channel": func(r *rig) { r.SetOverwrites(r.general, fake.Overwrite{ID: r.bot.ID, Deny: fake.View}) },
+		"guild":   func(r *rig) { r.Leave(r.guild, r.bot) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t)
+			r.start()
+			dm := r.OpenDM(r.ada, r.bot)
+			r.Say(dm, r.ada, "Luna, hello")
+			r.halt(dm)
+			r.Say(dm, r.ada, "missed")
+			r.start()
+			r.heard("missed") // the new session's own sweep is over
+			r.Outage(r.guild, func() { lose(r) })
+			equal(t, r.roomChange(r.general, func(room bridges.Room) bool { return len(room.Minds) == 0 }).to, both)
+		})
+	}
+}
+
 func TestRegainingAChannelIsAFirstArrival(t *testing.T) {
 	r := newRig(t)
 	r.start()

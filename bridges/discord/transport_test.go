@@ -47,6 +47,21 @@ func TestOldMessagesAreContextAndMissedOnesAreDeliveredOnce(t *testing.T) {
 	}
 }
 
+func TestArchivedThreadsAreReadPastTheFirstPage(t *testing.T) {
+	r := newRig(t)
+	r.start()
+	r.Say(r.general, r.ada, "seen")
+	r.halt(r.general)
+	buried := r.AddThread(r.general, "buried")
+	r.Say(buried, r.ada, "missed")
+	r.Archive(buried)
+	for range 220 {
+		r.Archive(r.AddThread(r.general, "empty"))
+	}
+	r.start()
+	equal(t, r.texts(bridges.Message), []string{"missed"})
+}
+
 func TestEditsAndDeletionsMadeWhileAwayAreNoticed(t *testing.T) {
 	r := newRig(t)
 	r.start()

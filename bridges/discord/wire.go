@@ -89,7 +89,10 @@ type channel struct {
 	Overwrites  []discordgo.PermissionOverwrite `json:"permission_overwrites"`
 	Recipients  []user                          `json:"recipients"`
 	// Member is the bot's membership of a thread.
-	Member *threadMember `json:"member"`
+	Member   *threadMember `json:"member"`
+	Metadata struct {
+		Archived time.Time `json:"archive_timestamp"`
+	} `json:"thread_metadata"`
 }
 
 type threadMember struct {

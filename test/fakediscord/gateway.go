@@ -86,7 +86,7 @@ func (s *Server) toUser(u *User, event string, data object) {
 
 func (s *Server) toGuild(g *Guild, event string, data object) {
 	for _, x := range s.sessions {
-		if g.includes(x.bot) && x.intents&intentGuilds != 0 {
+		if !g.down && g.includes(x.bot) && x.intents&intentGuilds != 0 {
 			x.emit(event, data)
 		}
 	}
@@ -94,7 +94,7 @@ func (s *Server) toGuild(g *Guild, event string, data object) {
 
 func (s *Server) toReaders(c *Channel, intent int, event string, data func(*session) object) {
 	for _, x := range s.sessions {
-		if x.intents&intent != 0 && c.may(x.bot, View) {
+		if x.intents&intent != 0 && c.may(x.bot, View) && (c.guild == nil || !c.guild.down) {
 			x.emit(event, data(x))
 		}
 	}

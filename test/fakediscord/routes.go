@@ -83,9 +83,22 @@ func (s *Server) createDM(r request) any {
 	return s.channel(s.dm(r.bot, s.users[body.Recipient]), r.bot)
 }
 
+// listArchived answers with the most lately archived first.
 func (s *Server) listArchived(r request) any {
-	threads := s.channelsWhere(r.bot, func(c *Channel) bool { return c.parent == r.channel && c.kind == PublicThread && c.archived })
-	return object{"threads": threads, "members": []object{}, "has_more": false}
+	limit, badLimit := strconv.Atoi(cmp.Or(r.FormValue("limit"), "50"))
+	before, badTime := time.Parse(time.RFC3339, cmp.Or(r.FormValue("before"), "9999-01-01T00:00:00Z"))
+	if badLimit != nil || badTime != nil || limit < 2 || limit > 100 {
+		return invalidBody
+	}
+	threads := slices.DeleteFunc(sorted(s.channels), func(c *Channel) bool {
+		return c.parent != r.channel || c.kind != PublicThread || !c.archived || !c.archivedAt.Before(before)
+	})
+	slices.SortFunc(threads, func(a, b *Channel) int { return b.archivedAt.Compare(a.archivedAt) })
+	page := []object{}
+	for _, c := range threads[:min(limit, len(threads))] {
+		page = append(page, s.channel(c, r.bot))
+	}
+	return object{"threads": page, "members": []object{}, "has_more": len(threads) > limit}
 }
 
 // listMessages answers newest first, and with nothing at all to a bot that may not read history.

@@ -1,6 +1,7 @@
 package fakediscord
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"time"
@@ -55,7 +56,7 @@ func (s *Server) channel(c *Channel, viewer *User) object {
 	}
 	if c.thread() {
 		wire["owner_id"], wire["message_count"], wire["member_count"] = c.guild.ID, len(c.messages), len(c.members)
-		wire["thread_metadata"] = object{"archived": c.archived, "locked": false, "auto_archive_duration": 60, "archive_timestamp": stamp(c.ID.time())}
+		wire["thread_metadata"] = object{"archived": c.archived, "locked": false, "auto_archive_duration": 60, "archive_timestamp": stamp(cmp.Or(c.archivedAt, c.ID.time()))}
 		if viewer != nil && c.includes(viewer) {
 			wire["member"] = threadMember(c, viewer.ID, c.members[viewer.ID])
 		}

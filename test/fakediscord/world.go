@@ -53,6 +53,7 @@ type Guild struct {
 	name    string
 	roles   map[ID]*role
 	members map[ID][]ID
+	down    bool
 }
 
 type role struct {
@@ -77,6 +78,7 @@ type Channel struct {
 	overwrites []Overwrite
 	members    map[ID]time.Time // of a private thread or a DM
 	archived   bool
+	archivedAt time.Time // when archived last changed
 	messages   []*Message
 }
 
@@ -129,6 +131,20 @@ func (s *Server) Leave(g *Guild, u *User) {
 	defer s.lock()()
 	delete(g.members, u.ID)
 	s.toUser(u, "GUILD_DELETE", object{"id": g.ID})
+}
+
+// Outage makes a guild unavailable while meanwhile runs. Its channels' events are lost.
+func (s *Server) Outage(g *Guild, meanwhile func()) {
+	s.Do(func() {
+		s.toGuild(g, "GUILD_DELETE", object{"id": g.ID, "unavailable": true})
+		g.down = true
+	})
+	meanwhile()
+	defer s.lock()()
+	g.down = false
+	for id := range g.members {
+		s.toUser(s.users[id], "GUILD_CREATE", s.wholeGuild(g, s.users[id]))
+	}
 }
 
 // AddRole makes a role and gives it to members.
@@ -198,7 +214,7 @@ func (s *Server) RemoveFromThread(c *Channel, u *User) {
 func (s *Server) Archive(c *Channel) { s.Do(func() { s.setArchived(c, true) }) }
 
 func (s *Server) setArchived(c *Channel, archived bool) {
-	c.archived = archived
+	c.archived, c.archivedAt = archived, time.Now().Truncate(time.Microsecond)
 	s.toReaders(c, intentGuilds, "THREAD_UPDATE", func(*session) object { return s.channel(c, nil) })
 	for id, joined := range c.members {
 		if update := threadMember(c, id, joined); !archived {
