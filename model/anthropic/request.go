@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	sdk "github.com/anthropics/anthropic-sdk-go/v2"
-
 	"minds/model"
 	"minds/model/internal/wire"
 )
@@ -16,23 +14,20 @@ const leastThinkingBudget = 1024
 
 type object = map[string]any
 
-// params builds a request. Schemas and content go in as extra fields: the SDK's
-// types would sort a schema's properties, and encode a prompt once for each level of nesting.
-func (c *Chat) params(d *dialect, req model.Request) sdk.MessageNewParams {
-	params := sdk.MessageNewParams{Model: c.settings.Model, MaxTokens: int64(req.MaxTokens)}
-	extra, output := object{"messages": c.messages(req.Messages)}, object{}
+func (c *Chat) body(d *dialect, req model.Request) object {
+	body, output := object{"model": c.settings.Model, "messages": c.messages(req.Messages)}, object{}
 	budget := max(leastThinkingBudget, wire.Headroom(c.settings.Context))
 	switch {
 	case req.Think && d.think == "enabled":
-		extra["thinking"] = object{"type": d.think, "budget_tokens": budget}
+		body["thinking"] = object{"type": d.think, "budget_tokens": budget}
 	case req.Think && d.think != "":
-		extra["thinking"] = object{"type": d.think}
+		body["thinking"] = object{"type": d.think}
 	case !req.Think && d.lowEffort:
 		output["effort"] = "low"
 	default:
 		budget = 0
 	}
-	params.MaxTokens += int64(budget)
+	body["max_tokens"] = req.MaxTokens + budget
 	// The format goes with tools too, since recent models cannot be made to call one.
 	if req.Schema != nil && d.noFormat {
 		req.System += wire.Shape(req.Schema)
@@ -40,21 +35,20 @@ func (c *Chat) params(d *dialect, req model.Request) sdk.MessageNewParams {
 		output["format"] = object{"type": "json_schema", "schema": req.Schema.Unbounded()}
 	}
 	if len(output) > 0 {
-		extra["output_config"] = output
+		body["output_config"] = output
 	}
 	if system := textBlocks(req.System); system != nil {
-		extra["system"] = markSteady(system)
+		body["system"] = markSteady(system)
 	}
 	var tools []object
 	for _, tool := range wire.Tools(req, (*model.Schema).Unbounded) {
 		tools = append(tools, object{"name": tool.Name, "description": tool.Description, "input_schema": tool.Parameters})
-		extra["tools"] = tools
+		body["tools"] = tools
 	}
 	if req.Stream != nil {
-		extra["stream"] = true
+		body["stream"] = true
 	}
-	params.SetExtraFields(extra)
-	return params
+	return body
 }
 
 // textBlocks is empty for blank text, which the API refuses.

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/openai/openai-go/v3/packages/ssestream"
-
 	"minds/model"
 	"minds/model/internal/wire"
 )
@@ -93,7 +91,7 @@ type answer struct {
 
 func (a *answer) read(resp *http.Response) error {
 	if wire.Streamed(resp) {
-		return a.readStream(ssestream.NewDecoder(resp))
+		return a.readStream(resp.Body)
 	}
 	body, err := io.ReadAll(resp.Body)
 	if err == nil {
@@ -105,17 +103,14 @@ func (a *answer) read(resp *http.Response) error {
 	return err
 }
 
-func (a *answer) readStream(events ssestream.Decoder) error {
-	for shown := ""; events.Next(); {
-		data := events.Event().Data
-		if strings.HasPrefix(string(data), "[DONE]") && a.begun {
+func (a *answer) readStream(stream io.Reader) error {
+	shown := ""
+	for event := range wire.Events(stream) {
+		if strings.HasPrefix(event.Data, "[DONE]") && a.begun {
 			a.finish = cmp.Or(a.finish, "stop")
 			break
 		}
-		if strings.TrimSpace(string(data)) == "" {
-			continue
-		}
-		if err := a.add(data); err != nil {
+		if err := a.add([]byte(event.Data)); err != nil {
 			return err
 		}
 		if soFar := a.soFar(); soFar != shown && a.req.Stream != nil {

@@ -14,13 +14,13 @@ import (
 // Chat is a provider for model.Open, which adds time-outs and retries.
 type Chat struct {
 	settings config.Model
-	endpoint endpoint
+	endpoint wire.Endpoint
 	dialect  wire.Dialect[dialect]
 }
 
 // New returns the model that the checked settings describe. It makes no request.
 func New(settings config.Model) *Chat {
-	c := &Chat{settings: settings, endpoint: newEndpoint(settings.URL, "chat/completions", settings.Key)}
+	c := &Chat{settings: settings, endpoint: wire.NewEndpoint(settings.URL, "chat/completions", settings.Key)}
 	c.dialect.Set(guess(settings))
 	return c
 }
@@ -42,7 +42,7 @@ func (c *Chat) send(ctx context.Context, d *dialect, req model.Request) (model.R
 	if d.noTools {
 		req.Tools = nil
 	}
-	raw, err := c.endpoint.post(ctx, c.body(d, req))
+	raw, err := c.endpoint.Post(ctx, c.body(d, req))
 	if err != nil {
 		return model.Response{}, err
 	}

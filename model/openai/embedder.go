@@ -28,12 +28,12 @@ const (
 // Embedder is a model.Embedder at any OpenAI-compatible endpoint.
 type Embedder struct {
 	model    string
-	endpoint endpoint
+	endpoint wire.Endpoint
 }
 
 // NewEmbedder returns the named model at a base address. The key may be empty.
 func NewEmbedder(url, name string, key config.Secret) *Embedder {
-	return &Embedder{model: name, endpoint: newEndpoint(url, "embeddings", key)}
+	return &Embedder{model: name, endpoint: wire.NewEndpoint(url, "embeddings", key)}
 }
 
 // Name implements model.Embedder. It leaves out the address, so moving the server keeps the vectors.
@@ -75,7 +75,7 @@ func (e *Embedder) fit(ctx context.Context, texts []string) ([][]float32, error)
 func (e *Embedder) send(ctx context.Context, inputs []string) ([][]float32, error) {
 	ctx, cancel := context.WithTimeout(ctx, embedTimeout)
 	defer cancel()
-	raw, err := e.endpoint.post(ctx, object{"model": e.model, "input": inputs})
+	raw, err := e.endpoint.Post(ctx, object{"model": e.model, "input": inputs})
 	if err != nil {
 		return nil, err
 	}

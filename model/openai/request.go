@@ -10,6 +10,8 @@ import (
 	"minds/model/internal/wire"
 )
 
+type object = map[string]any
+
 func (c *Chat) body(d *dialect, req model.Request) object {
 	body := object{"model": c.settings.Model}
 	if effort := *d.effort(req.Think); effort != "" {

@@ -81,7 +81,7 @@ func diagnose(status int, says func(...string) bool) (fault model.Fault, cause, 
 	return model.Refused, "the server called the request invalid", "run `minds check` for its reason"
 }
 
-// Unreadable turns an SDK's error into a failure, unless it holds one. Decoders
+// Unreadable turns an error into a failure, unless it holds one. Decoders
 // quote what they read, so their words go no further.
 func Unreadable(err error) error {
 	if failure, ok := errors.AsType[*model.Failure](err); ok {

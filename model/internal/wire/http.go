@@ -34,12 +34,8 @@ var client = &http.Client{
 	},
 }
 
-// HTTP is the providers' client. Every error that it returns is a *model.Failure,
-// and so is every status but success.
-type HTTP struct{}
-
-// Do sends one request.
-func (HTTP) Do(req *http.Request) (*http.Response, error) {
+// do returns every error as a *model.Failure, and every status but success too.
+func do(req *http.Request) (*http.Response, error) {
 	resp, err := client.Do(req)
 	if err != nil {
 		return nil, unreachable(req.URL.Host, err)
