@@ -54,6 +54,7 @@ func main() {
 	// A second signal then ends the process at once.
 	context.AfterFunc(ctx, stop)
 	logAtLeast(slog.LevelWarn)
+	paceCollector()
 
 	parsed.BindTo(ctx, (*context.Context)(nil))
 	if err := parsed.Run(home(all.Home)); err != nil {

@@ -11,7 +11,7 @@ import (
 	"net"
 	"net/http"
 	"os"
-	"runtime"
+	"runtime/debug"
 	"strings"
 	"time"
 
@@ -73,22 +73,17 @@ func (s serveCmd) Run(ctx context.Context, h home) error {
 	if len(settings.Models) == 0 {
 		slog.Warn("minds.yaml names no model, so messages will wait until it does")
 	}
-	defer runtime.KeepAlive(headroom())
 	go func() {
 		// Reading each persona keeps a copy of it, or logs its mistake.
 		a.host.Usable()
+		// An idle host would keep the garbage of its start for minutes.
+		debug.FreeOSMemory()
 		if err := prepare(ctx, a.host.Memory.Embedder); err != nil && ctx.Err() == nil {
 			slog.Warn("recall is by keyword only", "cause", err)
 		}
 	}()
 	return d.wait()
 }
-
-// headroom is never touched, and so never resident. While it is kept, the collector
-// lets that much more garbage gather, where a small heap would have it run every few turns.
-//
-//go:noinline
-func headroom() []byte { return make([]byte, 24<<20) }
 
 // newConsole makes the HTTP side of a host that runs until ctx ends.
 func (a *assembly) newConsole(ctx context.Context, tokens []string) *console.Server {
