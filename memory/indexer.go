@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"minds/audience"
 	"minds/desk"
 )
 
@@ -71,17 +72,22 @@ func (x *Indexer) Hold(ctx context.Context, mind string, work func(context.Conte
 const maxWaitingNotes = recentRecords
 
 // Waiting returns the notes that are not yet in the Store, for Cue.Waiting, or
-// reports that a recall would miss something unless Flush came first. It need not
-// search the lines that its prompt shows anyway, nor a few notes made from those.
-func (x *Indexer) Waiting(ctx context.Context, mind string, shown []string) (notes []Record, behind bool) {
+// reports that a recall would miss something unless Flush came first. It need not search
+// what is out of view, the lines that its prompt shows anyway, nor a few notes made from those.
+func (x *Indexer) Waiting(ctx context.Context, mind string, view audience.View, shown []string) (notes []Record, behind bool) {
 	waiting, err := x.waiting(ctx, mind)
 	unshown := func(id string) bool { return !slices.Contains(shown, id) }
 	for _, entry := range waiting {
 		c := entry.Value
-		notes = append(notes, c.Remember...)
-		behind = behind || len(c.Prune)+len(c.Forget)+len(c.Purge) > 0 || slices.ContainsFunc(IDs(c.Put), unshown) ||
-			slices.ContainsFunc(c.Remember, func(r Record) bool { return len(r.Sources) == 0 || slices.ContainsFunc(r.Sources, unshown) }) ||
-			slices.ContainsFunc(c.Amend, func(a Amendment) bool { return a.Recalled.IsZero() })
+		behind = behind || len(c.Prune)+len(c.Forget)+len(c.Purge) > 0 ||
+			slices.ContainsFunc(c.Amend, func(a Amendment) bool { return a.Recalled.IsZero() }) ||
+			// Any other kind may be replacing a record that the view can see.
+			slices.ContainsFunc(c.Put, func(r Record) bool { return unshown(r.ID) && (r.Kind != Line || view.Sees(r.Audience)) })
+		for _, note := range c.Remember {
+			if view.Sees(note.Audience) {
+				notes, behind = append(notes, note), behind || len(note.Sources) == 0 || slices.ContainsFunc(note.Sources, unshown)
+			}
+		}
 	}
 	if behind || err != nil || len(waiting) == changesPerStep || len(notes) > maxWaitingNotes {
 		return nil, true

@@ -28,6 +28,10 @@ const (
 	waitForPeersPost = 10 * time.Second
 	peerPoll         = 100 * time.Millisecond
 
+	// preparingAtOnce bounds the turns that are on their way to the model. Past it, messages wait on the desk
+	// and share turns, where a crowd would slow every recall until it was given up.
+	preparingAtOnce = 128
+
 	// One person gets this many turns at once from a Mind, and then one every turnRefill.
 	turnBurst  = 10
 	turnRefill = 6 * time.Second
@@ -65,10 +69,16 @@ func (m *mind) attend(conversation string) {
 // attendOnce takes a turn, or says how long to wait for one. More is false once no line is waiting.
 func (m *mind) attendOnce(name string) (wait time.Duration, more bool, err error) {
 	ctx := m.finishing
+	prepared, ok := m.host.preparing.enter(m.open)
+	if !ok {
+		return 0, false, nil
+	}
+	defer prepared()
 	t, err := m.openTurn(ctx, name)
 	if err != nil || t == nil {
 		return 0, false, err
 	}
+	t.prepared = prepared
 	if wait, err = t.delay(ctx); err != nil || wait > 0 {
 		return wait, true, err
 	}

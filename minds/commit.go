@@ -72,7 +72,7 @@ func (t *turn) follow(ctx context.Context, c *Conversation, said string, windowM
 	if said != "" {
 		t.announce(ctx, topicSaid, said+" "+c.Name())
 	}
-	t.embed()
+	t.indexSoon()
 	if len(t.reply.Desk)+len(t.requests) > 0 || t.settings().Plan != "" {
 		t.wake(topicAgenda)
 	}

@@ -78,6 +78,8 @@ type Host struct {
 	watchers    watchers
 	ledger      ledger
 	outages     outages
+
+	preparing, indexing gate
 }
 
 // New makes a host, which does nothing until Run.
@@ -85,7 +87,7 @@ func New(o Options) *Host {
 	if o.Now == nil {
 		o.Now = time.Now
 	}
-	h := &Host{Options: o, id: rand.Text()}
+	h := &Host{Options: o, id: rand.Text(), preparing: make(gate, preparingAtOnce), indexing: make(gate, indexingAtOnce)}
 	h.Indexer = &memory.Indexer{Memory: o.Memory, Desk: o.Desk, Erase: erase}
 	h.roles = roles{host: h, changed: make(chan struct{}, 1), running: map[string]context.CancelFunc{}, asked: map[string]bool{}}
 	return h

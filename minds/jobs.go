@@ -95,6 +95,27 @@ func nudge(c chan<- struct{}) {
 	}
 }
 
+// absorb answers a kick that has come, for work that is about to begin.
+func absorb(kicked <-chan struct{}) {
+	select {
+	case <-kicked:
+	default:
+	}
+}
+
+// gate lets in as many at once as it has room for, in the order that they come.
+type gate chan struct{}
+
+// enter fails if ctx ends first. Leave may be called more than once.
+func (g gate) enter(ctx context.Context) (leave func(), ok bool) {
+	select {
+	case g <- struct{}{}:
+		return sync.OnceFunc(func() { <-g }), true
+	case <-ctx.Done():
+		return nil, false
+	}
+}
+
 // pause waits for the time to pass or for a kick, and reports whether ctx is still live.
 func pause(ctx context.Context, d time.Duration, kicked <-chan struct{}) bool {
 	timer := time.NewTimer(d)

@@ -19,9 +19,6 @@ const (
 	// topicAgenda says that something other than the Mind's own work has changed its desk.
 	topicAgenda  = "agenda"
 	tendInterval = time.Minute
-	// These let the lines of a lively exchange gather, to be indexed and embedded together.
-	indexDelay = 2 * time.Second
-	embedDelay = 200 * time.Millisecond
 )
 
 // mind is a Mind that this process runs. All that matters about it is on the
@@ -56,6 +53,7 @@ func (h *Host) runMind(t *tenure, id string) {
 	m.wake(topicAgenda)
 	<-t.open.Done()
 	m.jobs.close()
+	m.flush()
 }
 
 func (m *mind) settings() config.Mind { return m.host.Config().Mind(m.id) }
@@ -92,12 +90,8 @@ func (m *mind) wake(topic string) {
 	case memory.ChangeLog:
 		m.jobs.kick(topic, func(kicked <-chan struct{}) {
 			pause(m.open, indexDelay, nil)
-			// This answers for the changes that came meanwhile, too.
-			select {
-			case <-kicked:
-			default:
-			}
-			m.index()
+			absorb(kicked)
+			m.indexSoon()
 		})
 	case topicAgenda:
 		m.jobs.kick(topic, func(<-chan struct{}) {
@@ -113,7 +107,7 @@ func (m *mind) sweep() {
 		m.wake(log)
 	}
 	if m.unembedded.Load() {
-		m.embed()
+		m.indexSoon()
 	}
 	now := m.host.Now().Unix()
 	// A review that seems far off means that the clock has been set back.
@@ -133,35 +127,4 @@ func (m *mind) attendAll(ctx context.Context) error {
 		m.attend(strings.TrimPrefix(doc.Key, duePrefix))
 	}
 	return err
-}
-
-func (m *mind) indexNow() { m.jobs.kick("index", func(<-chan struct{}) { m.index() }) }
-
-func (m *mind) index() {
-	err := m.host.Indexer.Flush(m.finishing, m.id)
-	m.indexing.note(m.open, err, "memories are waiting to be indexed", "mind", m.id)
-	if err == nil {
-		m.embed()
-	}
-}
-
-func (m *mind) embed() {
-	if m.host.Memory.Embedder == nil {
-		return
-	}
-	m.unembedded.Store(true)
-	m.jobs.kick("embed", func(<-chan struct{}) {
-		if !pause(m.open, embedDelay, nil) {
-			return
-		}
-		m.unembedded.Store(false)
-		var err error
-		for count := memory.EmbedPage; count == memory.EmbedPage && err == nil; {
-			count, err = m.host.Indexer.Embed(m.open, m.id)
-		}
-		if err != nil {
-			m.unembedded.Store(true)
-		}
-		m.embedding.note(m.open, err, "new memories are recalled by keyword only", "mind", m.id)
-	})
 }

@@ -42,6 +42,8 @@ type turn struct {
 	bare bool
 	// moreWaiting is cleared by a commit that leaves no line waiting.
 	moreWaiting bool
+	// prepared gives up the turn's place among those that are being prepared.
+	prepared func()
 
 	scene    scene
 	names    *names
@@ -64,6 +66,7 @@ func (t *turn) run(ctx context.Context) error {
 		outline := t.fit(ctx)
 		t.recall(ctx, outline.recallTokens)
 		t.compose(outline)
+		t.prepared()
 		err := t.ask(ctx)
 		if err == nil {
 			return t.conclude(ctx)
@@ -182,12 +185,13 @@ func (m *mind) recollect(ctx context.Context, cue memory.Cue, tokens int) (memor
 	ctx, cancel := context.WithTimeout(ctx, indexPatience+recallPatience)
 	defer cancel()
 	var behind bool
-	if cue.Waiting, behind = m.host.Indexer.Waiting(ctx, m.id, cue.Shown); behind {
+	if cue.Waiting, behind = m.host.Indexer.Waiting(ctx, m.id, cue.View, cue.Shown); behind {
 		// The indexing goes on by itself if it is slow.
 		indexed := make(chan struct{})
-		m.jobs.kick("index "+rand.Text(), func(<-chan struct{}) {
+		m.jobs.kick("flush "+rand.Text(), func(<-chan struct{}) {
 			defer close(indexed)
-			m.index()
+			m.flush()
+			m.indexSoon()
 		})
 		pause(ctx, indexPatience, indexed)
 	}

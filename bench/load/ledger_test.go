@@ -14,7 +14,7 @@ import (
 	"minds/test/harness"
 )
 
-// A message carries its number after mark. An answer starts with the number of the newest message that the model saw.
+// A message carries its number after mark. An answer starts with the number of the last message that it was asked to answer.
 const mark = "parcel#"
 
 func marked(n int) string { return fmt.Sprint(mark, n, " ", stage.Message(n)) }
@@ -35,14 +35,16 @@ type ledger struct {
 	mu        sync.Mutex
 	sent      int
 	latencies []time.Duration
-	// turns counts the model calls for each newest message. Messages that wait together share a turn.
-	turns            map[int]int
+	// turns counts the model calls for each last message, and lastWith gives the last of each message's turn. Messages that wait together share one.
+	turns, lastWith  map[int]int
 	others           int
 	failed, repeated int
 	firstFailure     string
 }
 
-func newLedger(total int) *ledger { return &ledger{total: total, turns: map[int]int{}} }
+func newLedger(total int) *ledger {
+	return &ledger{total: total, turns: map[int]int{}, lastWith: map[int]int{}}
+}
 
 func (l *ledger) model(r fakemodel.Request) fakemodel.Reply {
 	defer time.Sleep(*thinking)
@@ -52,9 +54,14 @@ func (l *ledger) model(r fakemodel.Request) fakemodel.Reply {
 		l.others++
 		return stage.Answer(r)
 	}
-	newest := leadingNumber(r.Prompt[strings.LastIndex(r.Prompt, mark)+len(mark):])
-	l.turns[newest]++
-	return fakemodel.Say(fmt.Sprint(newest, " ", stage.Fresh()), stage.Fresh())
+	_, fresh, _ := strings.Cut(r.Prompt, "# New, for you to answer")
+	messages := strings.Split(fresh, mark)[1:]
+	last := leadingNumber(messages[len(messages)-1])
+	l.turns[last]++
+	for _, message := range messages {
+		l.lastWith[leadingNumber(message)] = last
+	}
+	return fakemodel.Say(fmt.Sprint(last, " ", stage.Fresh()), stage.Fresh())
 }
 
 func (l *ledger) send() {
@@ -63,22 +70,17 @@ func (l *ledger) send() {
 	l.sent++
 }
 
-// settle accepts one reply, written with this message or a later one of its room in view.
+// settle accepts one reply, from a turn that was asked to answer this message.
 func (l *ledger) settle(n int, replies []harness.Reply, err error, latency time.Duration) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if err != nil || len(replies) == 0 || !answers(replies[0], n) {
+	if last, asked := l.lastWith[n]; err != nil || len(replies) == 0 || !asked || leadingNumber(replies[0].Text) != last {
 		l.failed++
 		l.firstFailure = cmp.Or(l.firstFailure, fmt.Sprintf("message %d got %v, with error %v", n, replies, err))
 		return
 	}
 	l.latencies = append(l.latencies, latency)
 	l.repeated += len(replies) - 1
-}
-
-func answers(reply harness.Reply, n int) bool {
-	seen := leadingNumber(reply.Text)
-	return seen >= n && (seen-n)%*roomCount == 0
 }
 
 // open counts the messages that have not come back.

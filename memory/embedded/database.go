@@ -25,7 +25,7 @@ var schema string
 
 // The page cache and the log are small, as a thousand Minds may have their files open.
 const pragmas = "_pragma=busy_timeout(30000)&_pragma=synchronous(FULL)" +
-	"&_pragma=cache_size(-128)&_pragma=wal_autocheckpoint(400)&_pragma=journal_size_limit(4194304)"
+	"&_pragma=cache_size(-128)&_pragma=cache_spill(1000)&_pragma=wal_autocheckpoint(400)&_pragma=journal_size_limit(4194304)"
 
 // database is one Mind's file. Reads and writes take turns at one connection,
 // since a second would double its memory and void its page cache at each write.
