@@ -43,6 +43,9 @@ type Conversation struct {
 	Unkept []unkeptAnswer `json:"unkept,omitempty"`
 	// Cued is when the last cue came.
 	Cued time.Time `json:"cued,omitzero"`
+
+	// source keeps what this is a copy of in the cache.
+	source *decodedConversation
 }
 
 // LineKind tells speech from the other things that a transcript shows.
@@ -111,7 +114,7 @@ func (c *Conversation) save(tx *desk.Tx) {
 			c.Lines[i].Text = model.Clip(l.Text, keptLineTokens)
 		}
 	}
-	putConversation(tx, *c)
+	putConversation(tx, c)
 	if c.firstWaiting() >= 0 {
 		tx.Put(duePrefix+c.Name(), true)
 	} else {

@@ -132,6 +132,11 @@ func (e entrant) measureTurns(b *testing.B, at size, note func(string, float64))
 	count, _ := calls.take()
 	after, turns := stage.UsageOf(b, pid), float64(len(times))
 	note("turn "+at.name, stage.Quantile(times, 0.5))
+	var total time.Duration
+	for _, took := range times {
+		total += took
+	}
+	note("mean "+at.name, stage.Milliseconds(total)/turns)
 	note("cpu "+at.name, stage.Milliseconds(after.CPU-before.CPU)/turns)
 	note("calls "+at.name, float64(count)/turns)
 	note("busy "+at.name, after.ResidentMB)

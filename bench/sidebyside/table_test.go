@@ -15,6 +15,7 @@ type figures map[cell]float64
 // rows compare minds with the entrant named, or else with the best peer.
 var rows = []struct{ key, title, against, target string }{
 	{"turn little", "Turn, little memory, ms", "", "1/5"},
+	{"mean little", "The same as a mean, ms", "", ""},
 	{"cpu little", "CPU per turn, little memory, ms", "", ""},
 	{"turn 10k", "Turn at 10,000 memories, ms", "", "1/50"},
 	{"search 10k", "Search at 10,000, ms", "", "1/50"},

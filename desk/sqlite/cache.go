@@ -2,13 +2,15 @@ package sqlite
 
 import (
 	"sync"
+	"time"
 
 	"minds/desk"
 )
 
 const (
-	// generationBytes bounds each of the cache's two generations.
-	generationBytes = 12 << 20
+	// These bound each of the cache's two generations.
+	generationBytes = 32 << 20
+	generationAge   = time.Minute
 	// docOverhead is about what a cached document takes besides its key and value.
 	docOverhead = 160
 )
@@ -18,9 +20,10 @@ const (
 // commit withdraws whatever it will change, and publishes once that is durable.
 type cache struct {
 	mu sync.Mutex
-	// A document that is used moves to young. When that is full, old is dropped.
+	// A document that is used moves to young. When that is full or has aged, old is dropped.
 	young, old map[address]desk.Doc
 	youngBytes int
+	youngSince time.Time
 	spaces     map[string]*spaceState
 }
 
@@ -92,11 +95,11 @@ func (c *cache) learnDocs(space string, since moment, docs []desk.Doc) bool {
 
 func (c *cache) keep(space string, doc desk.Doc) {
 	c.drop(space, doc.Key)
-	if size(doc) > generationBytes/16 {
+	if size(doc) > generationBytes/32 {
 		return
 	}
-	if c.youngBytes += size(doc); c.youngBytes > generationBytes {
-		c.old, c.young, c.youngBytes = c.young, map[address]desk.Doc{}, size(doc)
+	if c.youngBytes += size(doc); c.youngBytes > generationBytes || time.Since(c.youngSince) > generationAge {
+		c.old, c.young, c.youngBytes, c.youngSince = c.young, map[address]desk.Doc{}, size(doc), time.Now()
 	}
 	c.young[address{space, doc.Key}] = doc
 }

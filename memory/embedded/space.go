@@ -11,7 +11,9 @@ import (
 
 const (
 	// blockRows is how many vectors share an allocation, so that growth copies none of them.
+	// Most spaces are small, so the first block is made of pieces.
 	blockRows = 1024
+	pieceRows = 8
 	// minShortlist is how many vectors are always compared in full.
 	minShortlist = 600
 )
@@ -25,6 +27,7 @@ type space struct {
 	slots   []int32
 	vacated int
 	scales  []float32
+	pieces  [][]byte
 	blocks  []*block
 	// signs tells for each row and dimension whether it lies above centre. Without
 	// the centre, embedders whose vectors all point one way would look alike.
@@ -49,7 +52,10 @@ func newBlock(size int) *block {
 func (s *space) words() int { return (s.dims + 63) / 64 }
 
 func (s *space) vector(row int) []byte {
-	return s.blocks[row/blockRows].bytes[row%blockRows*s.dims:][:s.dims]
+	if row < blockRows {
+		return s.pieces[row/pieceRows][row%pieceRows*s.dims:][:s.dims]
+	}
+	return s.blocks[row/blockRows-1].bytes[row%blockRows*s.dims:][:s.dims]
 }
 
 // set writes a vector to a row, or to a new one if row is -1, and returns the row.
@@ -58,7 +64,6 @@ func (s *space) set(row int, slot int32, vector []byte, scale float32) int {
 	if added {
 		row = len(s.slots)
 		s.slots, s.scales = append(s.slots, slot), append(s.scales, 0)
-		s.signs = append(s.signs, make([]uint64, s.words())...)
 		s.makeRoom(row)
 	}
 	copy(s.vector(row), vector)
@@ -72,13 +77,10 @@ func (s *space) set(row int, slot int32, vector []byte, scale float32) int {
 	return row
 }
 
-// makeRoom grows the first block a row at a time, since most spaces are small.
 func (s *space) makeRoom(row int) {
 	switch {
-	case row == 0:
-		s.blocks = []*block{{make([]byte, s.dims)}}
-	case row < blockRows:
-		s.blocks[0].bytes = append(s.blocks[0].bytes, make([]byte, s.dims)...)
+	case row < blockRows && row%pieceRows == 0:
+		s.pieces = append(s.pieces, make([]byte, pieceRows*s.dims))
 	case row%blockRows == 0:
 		s.blocks = append(s.blocks, newBlock(blockRows*s.dims))
 	}
@@ -106,6 +108,9 @@ func (s *space) recentre() {
 }
 
 func (s *space) sign(row int) {
+	if short := (row+1)*s.words() - len(s.signs); short > 0 {
+		s.signs = append(s.signs, make([]uint64, short)...)
+	}
 	vector, scale := s.vector(row), s.scales[row]
 	for w := range s.words() {
 		part := vector[w*64 : min(w*64+64, s.dims)]
