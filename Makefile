@@ -34,7 +34,7 @@ test: setup lint
 # ONLY picks entrants and stages, as in ONLY=mem0, ONLY=/10k or ONLY='(minds|agethos)/idle'.
 bench:
 	@bench/sidebyside/install.sh "$(TOOLS)/sidebyside"
-	CGO_ENABLED=0 go test -tags goolm ./bench/sidebyside -benchtime 1x -bench 'SideBySide/$(ONLY)'
+	CGO_ENABLED=0 go test -tags goolm ./bench/sidebyside -timeout 0 -benchtime 1x -bench 'SideBySide/$(ONLY)'
 
 release:
 	deploy/release.sh '$(VERSION)'

@@ -2,9 +2,8 @@ package desk
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
-
-	"github.com/segmentio/encoding/json"
 )
 
 // Tx stages one commit. It reads its own writes, and expects every document it
@@ -93,6 +92,7 @@ func (tx *Tx) Remove(log string, ids ...string) {
 // Provisional is for a commit that nobody is promised anything by. See Commit.Provisional.
 func (tx *Tx) Provisional() { tx.staged.Provisional = true }
 
+// encode uses the standard library, which refuses a value that could not be read back, such as a time after the year 9999.
 func (tx *Tx) encode(name string, v any) []byte {
 	value, err := json.Marshal(v)
 	if err != nil {

@@ -86,15 +86,17 @@ func (x *Indexer) nextToEmbed(ctx context.Context, mind string) ([]Record, error
 	if err != nil {
 		return nil, err
 	}
+	// What is being forgotten goes to no embedder, and a long log may hold a forgetting further on.
+	forgets := func(entry desk.Item[Change]) bool { return len(entry.Value.Forget)+len(entry.Value.Purge) > 0 }
+	if len(waiting) == changesPerStep || slices.ContainsFunc(waiting, forgets) {
+		if err := x.Flush(ctx, mind); err != nil {
+			return nil, err
+		}
+		waiting = nil
+	}
 	var records []Record
 	for _, entry := range waiting {
-		c := entry.Value
-		if len(c.Forget)+len(c.Purge) > 0 {
-			// What is being forgotten goes to no embedder.
-			records = nil
-			break
-		}
-		records = slices.Concat(c.Remember, c.Put, records)
+		records = slices.Concat(entry.Value.Remember, entry.Value.Put, records)
 	}
 	if records = slices.DeleteFunc(records, func(r Record) bool { return r.Embedder != "" }); len(records) >= EmbedPage {
 		return records[:EmbedPage], nil

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"minds/bridges"
+	"minds/bridges/local"
 	"minds/memory"
 	"minds/minds"
 	"minds/test/fakemodel"
@@ -202,4 +203,19 @@ func TestAWorkingConnectionShowsNoProblem(t *testing.T) {
 		all, err := r.Host.Connections(t.Context())
 		return err == nil && len(all) == 1 && all[0].Problem == ""
 	})
+}
+
+func TestATimeThatCannotBeStoredStopsNothing(t *testing.T) {
+	r := start(t, rig.Options{Settings: "defaults: {timezone: Asia/Tokyo}"})
+	rig.Must(t, r.Host.Deliver(t.Context(), bridges.Delivery{
+		Event: "far", Connection: local.Connection, Room: local.DM("Ada", "luna"), Sender: local.Person("Ada"),
+		Time: time.UnixMilli(1 << 52), Text: "hello from afar", Whole: true,
+	}, "luna"))
+	r.Settle()
+	equal(t, "calls", r.Calls(), 1)
+	if _, err := r.Host.AddDeskItem(t.Context(), "luna", minds.FollowUp, "dm:Ada", "wake up", "9999-12-31T23:59:59Z"); err == nil {
+		t.Error("a follow-up in the year 10000 was taken")
+	}
+	r.Restart()
+	equal(t, "afterwards", r.DM("Ada", "luna", "still there?"), "ok")
 }

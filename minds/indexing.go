@@ -33,6 +33,10 @@ func (m *mind) indexSoon() {
 }
 
 func (m *mind) indexPage(kicked <-chan struct{}) (more bool) {
+	// An embedder that hangs keeps the gate full, and keywords need not wait for it.
+	if m.embedding.String() != "" {
+		m.flush()
+	}
 	leave, ok := m.host.indexing.enter(m.open)
 	if !ok {
 		return false

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -70,14 +71,17 @@ func TestARunOfTurnsLeavesNoNoteOutOfReach(t *testing.T) {
 	}
 }
 
-type flatEmbedder struct{}
+// flatEmbedder tells of each text, if it is given a way to.
+type flatEmbedder struct{ saw func(string) }
 
 func (flatEmbedder) Name() string { return "flat" }
 
-func (flatEmbedder) Embed(_ context.Context, _ model.Purpose, texts []string) ([][]float32, error) {
+func (e flatEmbedder) Embed(_ context.Context, _ model.Purpose, texts []string) ([][]float32, error) {
 	vectors := make([][]float32, len(texts))
 	for i := range vectors {
-		vectors[i] = []float32{1, 0}
+		if vectors[i] = []float32{1, 0}; e.saw != nil {
+			e.saw(texts[i])
+		}
 	}
 	return vectors, nil
 }
@@ -107,4 +111,21 @@ func TestRecordsOnTheLogAreWrittenOnceWithTheirVectors(t *testing.T) {
 	}
 	equal(t, "written with a vector", whole.Load(), 1)
 	equal(t, "written without", bare.Load(), 0)
+}
+
+func TestWhatIsBeingForgottenGoesToNoEmbedder(t *testing.T) {
+	var texts []string
+	r := start(t, rig.Options{Embedder: flatEmbedder{saw: func(text string) { texts = append(texts, text) }}})
+	line := func(text string) memory.Record {
+		return memory.Record{ID: text, Kind: memory.Line, Status: memory.Durable, Audience: audience.Direct("ada"), Text: text}
+	}
+	rig.Must(t, r.Host.Memory.Store.Put(t.Context(), "absent", []memory.Record{line("stored"), line("kept")}))
+	rig.Must(t, r.Host.Space("absent").Update(t.Context(), func(tx *desk.Tx) error {
+		memory.Write(tx, memory.Change{Put: []memory.Record{line("waiting")}})
+		memory.Write(tx, memory.Change{Forget: []string{"stored", "waiting"}})
+		return nil
+	}))
+	_, err := r.Host.Indexer.Embed(t.Context(), "absent")
+	rig.Must(t, err)
+	equal(t, "embedded", strings.Join(texts, " "), "kept")
 }

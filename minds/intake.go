@@ -42,6 +42,10 @@ func (h *Host) Deliver(ctx context.Context, d bridges.Delivery, to ...string) er
 
 // deliver is told whether the sender awaits the answer, and takes nothing for granted before it.
 func (h *Host) deliver(ctx context.Context, d bridges.Delivery, awaited bool, to []string) error {
+	// Another server may claim any time, and one that cannot be stored would stop its connection.
+	if year := d.Time.Year(); year < 1 || year > 9000 {
+		d.Time = h.Now()
+	}
 	var group errgroup.Group
 	group.SetLimit(32)
 	for _, id := range to {

@@ -51,6 +51,7 @@ func (h *Host) runMind(t *tenure, id string) {
 	defer h.minds.remove(id)
 	m.wake(inboxLog)
 	m.wake(topicAgenda)
+	m.indexNow()
 	<-t.open.Done()
 	m.jobs.close()
 	m.flush()

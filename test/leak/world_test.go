@@ -40,7 +40,7 @@ rooms: {"discord:yard": {initiative: true, mode: lively}}
 	declaredCircle = `circles: {team: ["discord:staff", "discord:beta"]}`
 )
 
-// world is one seeded game. Each step ends with the host at rest.
+// world is one seeded game. Each step ends with every message answered.
 type world struct {
 	*rig.Rig
 	random *rand.Rand
@@ -182,7 +182,10 @@ func (w *world) say(person, room, address string) {
 	}
 	w.mu.Unlock()
 	text := fmt.Sprintf("%smy %s is %s %s. What is %s's %s? at:%s", address, pick(w, subjects), words[0], words[1], pick(w, people), pick(w, subjects), room)
-	w.said = append(w.said, saying{person, room, w.Network.Say(person, room, text), pick(w, words)})
+	event := w.Network.Deliver(room, bridges.Delivery{Sender: rig.Person(person), Text: text, Whole: true})
+	w.said = append(w.said, saying{person, room, event, pick(w, words)})
+	// The next turn then finds this one's notes still on the log.
+	w.Answered()
 }
 
 func (w *world) command(person, mind, text string) string {

@@ -181,11 +181,22 @@ func (r *Rig) Advance(d time.Duration) {
 // Settle waits until nothing is waiting to be read, answered, sent or indexed.
 func (r *Rig) Settle() {
 	r.T.Helper()
+	r.settle(true)
+}
+
+// Answered is like Settle, but leaves the indexing to take its own time.
+func (r *Rig) Answered() {
+	r.T.Helper()
+	r.settle(false)
+}
+
+func (r *Rig) settle(indexed bool) {
+	r.T.Helper()
 	quiet := 0
 	servers.Await(r.T, "the host to settle", func() bool {
 		// One Mind's work can be on its way to another that was already looked at, so it takes two quiet rounds.
 		for ; quiet < 2; quiet++ {
-			if !r.idle() {
+			if !r.idle(indexed) {
 				quiet = 0
 				return false
 			}
@@ -194,11 +205,13 @@ func (r *Rig) Settle() {
 	})
 }
 
-func (r *Rig) idle() bool {
+func (r *Rig) idle(indexed bool) bool {
 	for _, id := range r.Host.IDs() {
-		indexing := r.Host.Indexer.Flush(r.T.Context(), id)
+		if indexed && r.Host.Indexer.Flush(r.T.Context(), id) != nil {
+			return false
+		}
 		s, err := r.Host.MindStatus(r.T.Context(), id)
-		if indexing != nil || err != nil || s.Waiting+s.Unsent+s.Unindexed > 0 || s.Working {
+		if err != nil || s.Waiting+s.Unsent > 0 || indexed && s.Unindexed > 0 || s.Working {
 			return false
 		}
 	}
