@@ -30,6 +30,8 @@ type Indexer struct {
 	Erase func(ctx context.Context, space desk.Space, tx *desk.Tx, gone Gone) error
 
 	writing, embedding queues
+	// backlogs holds, by Mind, the ids of records that are next to be embedded.
+	backlogs sync.Map
 }
 
 // queues lets this process's callers take turns at each Mind.

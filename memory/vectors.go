@@ -101,8 +101,30 @@ func (x *Indexer) nextToEmbed(ctx context.Context, mind string) ([]Record, error
 	if records = slices.DeleteFunc(records, func(r Record) bool { return r.Embedder != "" }); len(records) >= EmbedPage {
 		return records[:EmbedPage], nil
 	}
-	stored, err := x.Memory.Store.List(ctx, mind, x.unembedded(), Page{Limit: EmbedPage - len(records), NewestFirst: true})
+	stored, err := x.fromBacklog(ctx, mind, EmbedPage-len(records))
 	return append(records, stored...), err
+}
+
+// fromBacklog returns up to n stored records that need a vector. It lists many pages
+// at once, as a store may sort every match to do so, and keeps the ids of the rest.
+func (x *Indexer) fromBacklog(ctx context.Context, mind string, n int) ([]Record, error) {
+	kept, _ := x.backlogs.LoadAndDelete(mind)
+	ids, _ := kept.([]string)
+	var records []Record
+	var err error
+	if len(ids) >= n {
+		// Any of them may have changed or gone since.
+		records, err = x.Memory.Store.Get(ctx, mind, ids[:n])
+		records = slices.DeleteFunc(records, func(r Record) bool { return r.Embedder == x.Memory.Embedder.Name() })
+	}
+	if err == nil && len(records) < n {
+		records, err = x.Memory.Store.List(ctx, mind, x.unembedded(), Page{Limit: MaxPage, NewestFirst: true})
+		ids = IDs(records)
+	}
+	if err == nil && len(ids) > n {
+		x.backlogs.Store(mind, ids[n:])
+	}
+	return records[:min(n, len(records))], err
 }
 
 // Unembedded counts the records that Embed has still to reach.

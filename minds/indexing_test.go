@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -128,4 +130,24 @@ func TestWhatIsBeingForgottenGoesToNoEmbedder(t *testing.T) {
 	_, err := r.Host.Indexer.Embed(t.Context(), "absent")
 	rig.Must(t, err)
 	equal(t, "embedded", strings.Join(texts, " "), "kept")
+}
+
+func TestABacklogIsEmbeddedOnceAndWithoutWhatHasGone(t *testing.T) {
+	seen := map[string]int{}
+	r := start(t, rig.Options{Embedder: flatEmbedder{saw: func(text string) { seen[text]++ }}})
+	records := make([]memory.Record, memory.MaxPage+100)
+	for i := range records {
+		id := fmt.Sprintf("%04d", i)
+		records[i] = memory.Record{ID: id, Kind: memory.Line, Status: memory.Durable, Audience: audience.Direct("ada"), Text: id}
+	}
+	store := r.Host.Memory.Store
+	rig.Must(t, store.Put(t.Context(), "absent", records))
+	for count := memory.EmbedPage; count == memory.EmbedPage; {
+		var err error
+		count, err = r.Host.Indexer.Embed(t.Context(), "absent")
+		rig.Must(t, errors.Join(err, store.Delete(t.Context(), "absent", []string{"0500"})))
+	}
+	equal(t, "the deleted record", seen["0500"], 0)
+	equal(t, "records embedded", len(seen), len(records)-1)
+	equal(t, "most often", slices.Max(slices.Collect(maps.Values(seen))), 1)
 }

@@ -57,6 +57,9 @@ func (r results) measure(s *scene, at size, column string) {
 			r[label] = map[string]float64{}
 		}
 		r[label][column] = ms
+		if testing.Verbose() {
+			fmt.Println(stage.Figure(ms), label)
+		}
 	}
 	timeEach := func(format string, operations []string, do func(string) (time.Duration, error)) {
 		for _, operation := range operations {
