@@ -14,7 +14,8 @@ import (
 // not mention keep their values. It returns every mistake, each a FileError
 // that names file.
 //
-// An alias tag lists further keys for a field, with commas between them.
+// An alias tag lists further keys for a field, with commas between them. A positive
+// tag refuses a number below 1, since a 0 that was meant as "none" or "no limit" would get the default.
 func Decode(file, text string, target any) error {
 	return (&decoder{file: file}).run(text, target)
 }
@@ -118,7 +119,11 @@ func (d *decoder) fillStruct(n *node, v reflect.Value, path string) {
 		if given[i] != nil {
 			value, d.lines[at] = given[i].value, given[i].line
 		}
-		d.decode(value, v.FieldByIndex(field.index), at)
+		target := v.FieldByIndex(field.index)
+		d.decode(value, target, at)
+		if field.positive && value.kind != nullNode && !d.blamed[at] && target.Int() <= 0 {
+			d.fail(given[i].line, at, "must be above 0, or left out for the default")
+		}
 	}
 }
 

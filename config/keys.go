@@ -15,6 +15,7 @@ type field struct {
 	key       string
 	spellings []string // the key and its aliases, folded
 	index     []int
+	positive  bool
 }
 
 type fields []field
@@ -33,7 +34,7 @@ func fieldsOf(t reflect.Type) fields {
 		}
 		key = cmp.Or(key, f.Name)
 		spellings := strings.Split(strings.TrimSuffix(FoldKey(key+","+f.Tag.Get("alias")), ","), ",")
-		all = append(all, field{key, spellings, f.Index})
+		all = append(all, field{key, spellings, f.Index, f.Tag.Get("positive") != ""})
 	}
 	fieldCache.Store(t, all)
 	return all

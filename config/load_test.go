@@ -84,3 +84,19 @@ func TestAListItemThatReadsAsACommentIsRefused(t *testing.T) {
 		t.Errorf("got %v and %v", c.Rooms, err)
 	}
 }
+
+func TestALimitOfZeroIsRefused(t *testing.T) {
+	for text, path := range map[string]string{
+		"budget: {person: 0}":               "budget.person",
+		"minds: {luna: {daily_tokens: 0}}":  "minds.luna.daily_tokens",
+		"defaults: {tool_steps: -1}":        "defaults.tool_steps",
+		"defaults: {sleep: {cooldown: 0s}}": "defaults.sleep.cooldown",
+	} {
+		if _, err := loadText(t, text); err == nil || !strings.Contains(err.Error(), path+": must be above 0") {
+			t.Errorf("%q: got %v", text, err)
+		}
+	}
+	if c, err := loadText(t, "budget:\n  person:\n"); err != nil || c.Budget.Person != 2_000_000 {
+		t.Errorf("an empty value gave %v, %v", c, err)
+	}
+}

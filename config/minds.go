@@ -15,10 +15,10 @@ type Mind struct {
 	Model       string   `json:"model,omitempty" jsonschema:"The entry of models that it speaks through."`
 	Timezone    string   `json:"timezone,omitempty" jsonschema:"An IANA zone such as Europe/Berlin. The default is the machine's."`
 	QuietHours  string   `json:"quiet_hours,omitempty" jsonschema:"When it does not speak unasked. The default is 22:00-08:00."`
-	DailyTokens int      `json:"daily_tokens,omitempty" jsonschema:"Its own daily cap, in place of budget.mind."`
+	DailyTokens int      `json:"daily_tokens,omitempty" positive:"yes" jsonschema:"Its own daily cap, in place of budget.mind."`
 	Thinking    string   `json:"thinking,omitempty" jsonschema:"off (the default), native for the model's own reasoning, or tool for a private think tool."`
 	Tools       []string `json:"tools,omitempty" jsonschema:"Its tools: memory, history, an entry of tools, or one tool of an entry as entry.tool."`
-	ToolSteps   int      `json:"tool_steps,omitempty" jsonschema:"The most rounds of tool calls in one turn. The default is 6."`
+	ToolSteps   int      `json:"tool_steps,omitempty" positive:"yes" jsonschema:"The most rounds of tool calls in one turn. The default is 6."`
 	Plan        string   `json:"plan,omitempty" jsonschema:"The id of a room. The Mind then plans each day, and acts on the plan there."`
 	Sleep       Sleep    `json:"sleep,omitzero" jsonschema:"When and how its memory is maintained."`
 
@@ -44,10 +44,7 @@ func (m *Mind) Check() error {
 	if _, _, err := parseHours(m.QuietHours); m.QuietHours != "" && err != nil {
 		problems = append(problems, Invalid("quiet_hours", "%q is not a span such as 22:00-08:00", m.QuietHours))
 	}
-	return errors.Join(append(problems,
-		oneOf("thinking", &m.Thinking, ThinkOff, ThinkNative, ThinkTool),
-		notNegative("daily_tokens", m.DailyTokens),
-		notNegative("tool_steps", m.ToolSteps))...)
+	return errors.Join(append(problems, oneOf("thinking", &m.Thinking, ThinkOff, ThinkNative, ThinkTool))...)
 }
 
 // Location is the Mind's time zone.
@@ -91,28 +88,26 @@ type Room struct {
 	Mode       string    `json:"mode,omitempty" jsonschema:"addressed, conversational (the default), lively or listen."`
 	Initiative bool      `json:"initiative,omitempty" jsonschema:"Whether a Mind may open a conversation after a quiet spell."`
 	Tools      *[]string `json:"tools,omitempty" jsonschema:"If set, only these of a Mind's tools work here."`
-	ToolSteps  int       `json:"tool_steps,omitempty" jsonschema:"If set, lowers a Mind's tool_steps here."`
+	ToolSteps  int       `json:"tool_steps,omitempty" positive:"yes" jsonschema:"If set, lowers a Mind's tool_steps here."`
 }
 
 // RoomModes are the values of Room.Mode.
 var RoomModes = []string{"addressed", "conversational", "lively", "listen"}
 
 // Check implements Checked.
-func (r *Room) Check() error {
-	return errors.Join(oneOf("mode", &r.Mode, RoomModes...), notNegative("tool_steps", r.ToolSteps))
-}
+func (r *Room) Check() error { return oneOf("mode", &r.Mode, RoomModes...) }
 
 // Budget caps the tokens used in a day. A cached token counts as a tenth.
 type Budget struct {
-	Host   int `json:"host,omitempty" jsonschema:"For all Minds together. The default is 50 million."`
-	Mind   int `json:"mind,omitempty" jsonschema:"For each Mind. The default is 10 million."`
-	Person int `json:"person,omitempty" jsonschema:"For answering one person. The default is 2 million."`
+	Host   int `json:"host,omitempty" positive:"yes" jsonschema:"For all Minds together. The default is 50 million."`
+	Mind   int `json:"mind,omitempty" positive:"yes" jsonschema:"For each Mind. The default is 10 million."`
+	Person int `json:"person,omitempty" positive:"yes" jsonschema:"For answering one person. The default is 2 million."`
 }
 
 // Check implements Checked.
 func (b *Budget) Check() error {
 	b.Host, b.Mind, b.Person = cmp.Or(b.Host, 50_000_000), cmp.Or(b.Mind, 10_000_000), cmp.Or(b.Person, 2_000_000)
-	return errors.Join(notNegative("host", b.Host), notNegative("mind", b.Mind), notNegative("person", b.Person))
+	return nil
 }
 
 // checkReferences looks at the settings that name other settings, people and rooms.
@@ -171,13 +166,6 @@ func networkID(path, id string) error {
 func oneOf(path string, value *string, allowed ...string) error {
 	if *value = strings.ToLower(*value); *value != "" && !slices.Contains(allowed, *value) {
 		return Invalid(path, "%q is not one of %s", *value, strings.Join(allowed, ", "))
-	}
-	return nil
-}
-
-func notNegative(path string, value int) error {
-	if value < 0 {
-		return Invalid(path, "%d is negative", value)
 	}
 	return nil
 }

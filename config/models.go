@@ -23,10 +23,10 @@ type Model struct {
 	URL            string      `json:"url,omitempty" jsonschema:"The API's base address. The default is the provider's own."`
 	Model          string      `json:"model" jsonschema:"The model's name at the provider."`
 	Key            Secret      `json:"key,omitempty" jsonschema:"The API key, if the server needs one."`
-	Context        int         `json:"context,omitempty" jsonschema:"The context size in tokens, which prompts are fitted to. The default is 4096 for Ollama, 8192 for other local servers and 32768 otherwise."`
+	Context        int         `json:"context,omitempty" positive:"yes" jsonschema:"The context size in tokens, which prompts are fitted to. The default is 4096 for Ollama, 8192 for other local servers and 32768 otherwise."`
 	Vision         bool        `json:"vision,omitempty" jsonschema:"Whether the model can see images."`
 	Fallback       string      `json:"fallback,omitempty" jsonschema:"Another entry of models, used while this one is down."`
-	TimeoutSeconds int         `json:"timeout_seconds,omitempty" jsonschema:"How long one request may take. The default is 600 for a local server and 120 otherwise."`
+	TimeoutSeconds int         `json:"timeout_seconds,omitempty" positive:"yes" jsonschema:"How long one request may take. The default is 600 for a local server and 120 otherwise."`
 	Prices         ModelPrices `json:"prices,omitzero" jsonschema:"What a million tokens cost, in any one currency."`
 }
 

@@ -14,8 +14,8 @@ type Sleep struct {
 	Schedule string        `json:"schedule,omitempty" jsonschema:"A cron line in the Mind's time zone, or off. The default is 0 4 * * *, nightly at 04:00."`
 	Depth    string        `json:"depth,omitempty" jsonschema:"light (the default) still answers during a pass, and deep holds messages until it ends."`
 	Model    string        `json:"model,omitempty" jsonschema:"The entry of models for passes and summaries. The default is the one that the Mind speaks through."`
-	Tokens   int           `json:"tokens,omitempty" jsonschema:"The most that one pass may use. The default is 200000."`
-	Cooldown time.Duration `json:"cooldown,omitempty" jsonschema:"The least time from one pass to a scheduled one. The default is 30m."`
+	Tokens   int           `json:"tokens,omitempty" positive:"yes" jsonschema:"The most that one pass may use. The default is 200000."`
+	Cooldown time.Duration `json:"cooldown,omitempty" positive:"yes" jsonschema:"The least time from one pass to a scheduled one. The default is 30m."`
 }
 
 // The depths of sleep.
@@ -40,9 +40,6 @@ func (s *Sleep) Check() error {
 	}
 	if s.Tokens != 0 && s.Tokens < minSleepTokens {
 		problems = append(problems, Invalid("tokens", "%d is too few for one call; give at least %d", s.Tokens, minSleepTokens))
-	}
-	if s.Cooldown < 0 {
-		problems = append(problems, Invalid("cooldown", "%v is negative", s.Cooldown))
 	}
 	return errors.Join(problems...)
 }

@@ -26,7 +26,7 @@ type ToolServer struct {
 	Kinds      map[string]string `json:"kinds,omitempty" jsonschema:"Each tool's kind: free, final, slow or change. One that is not listed is a change."`
 	Unattended bool              `json:"unattended,omitempty" jsonschema:"Lets its changes go ahead without the operator's approval."`
 	Private    []string          `json:"private,omitempty" jsonschema:"Where it may be used besides open rooms: dm, and ids of closed rooms."`
-	Timeout    time.Duration     `json:"timeout,omitempty" jsonschema:"How long a slow tool or a change may take. The default is 2m."`
+	Timeout    time.Duration     `json:"timeout,omitempty" positive:"yes" jsonschema:"How long a slow tool or a change may take. The default is 2m."`
 }
 
 // Check implements Checked.
@@ -35,9 +35,7 @@ func (s *ToolServer) Check() error {
 	if (len(s.Command) == 0) == (s.URL == "") {
 		problems = append(problems, Invalid("command", "give either command or url"))
 	}
-	if s.Timeout = cmp.Or(s.Timeout, 2*time.Minute); s.Timeout < 0 {
-		problems = append(problems, Invalid("timeout", "%v is negative", s.Timeout))
-	}
+	s.Timeout = cmp.Or(s.Timeout, 2*time.Minute)
 	for _, name := range slices.Sorted(maps.Keys(s.Kinds)) {
 		kind := s.Kinds[name]
 		problems = append(problems, oneOf("kinds."+name, &kind, "free", "final", "slow", "change"))
