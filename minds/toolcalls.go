@@ -59,7 +59,11 @@ func (e *errand) toolsHere(ctx context.Context) (here []tools.Tool, steps int) {
 			slog.Warn("working without a tool server", "mind", e.id, "cause", err)
 		}
 		for _, tool := range offered {
-			if allowed(server, server+"."+tool.Remote) {
+			switch {
+			case !allowed(server, server+"."+tool.Remote):
+			case slices.ContainsFunc(here, func(t tools.Tool) bool { return t.Name == tool.Name }):
+				slog.Warn("a tool is left out, as its name is taken: rename its entry of tools", "mind", e.id, "tool", tool.Name)
+			default:
 				here = append(here, tool)
 			}
 		}

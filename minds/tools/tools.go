@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"net/http"
 	"net/url"
 	"os"
@@ -109,8 +110,6 @@ func (s *server) list(ctx context.Context) ([]Tool, error) {
 	return s.tools, s.failure
 }
 
-var unfitForName = regexp.MustCompile(`[^a-zA-Z0-9_-]`)
-
 func (s *server) connect(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, quickTimeout)
 	defer cancel()
@@ -143,13 +142,12 @@ func (s *server) connect(ctx context.Context) error {
 func (s *server) tool(session *mcp.ClientSession, remote *mcp.Tool) Tool {
 	// What the SDK decoded from JSON always encodes again.
 	parameters, _ := json.Marshal(remote.InputSchema)
-	name := unfitForName.ReplaceAllString(s.name+"_"+remote.Name, "_")
 	kind, timeout := cmp.Or(Kind(s.settings.Kinds[remote.Name]), Change), s.settings.Timeout
 	if kind == Free || kind == Final {
 		timeout = min(timeout, quickTimeout)
 	}
 	return Tool{
-		Tool: model.Tool{Name: name[:min(len(name), 64)], Description: model.Clip(remote.Description, 300), Parameters: parameters},
+		Tool: model.Tool{Name: modelName(s.name, remote.Name), Description: model.Clip(remote.Description, 300), Parameters: parameters},
 		Kind: kind, Server: s.name, Remote: remote.Name,
 		Call: func(ctx context.Context, arguments json.RawMessage) (string, error) {
 			ctx, cancel := context.WithTimeout(ctx, timeout)
@@ -163,6 +161,23 @@ func (s *server) tool(session *mcp.ClientSession, remote *mcp.Tool) Tool {
 			return resultText(result)
 		},
 	}
+}
+
+// Models take names of up to maxName letters, digits, _ and -.
+const maxName = 64
+
+var unfitForName = regexp.MustCompile(`[^a-zA-Z0-9_-]`)
+
+// modelName is what the model, and so an approval, calls a tool. A name that
+// could also stand for another tool ends in a checksum of the real one.
+func modelName(server, tool string) string {
+	whole := server + "_" + tool
+	name := unfitForName.ReplaceAllString(whole, "_")
+	if name == whole && len(name) <= maxName && !strings.Contains(server, "_") {
+		return name
+	}
+	sum := fmt.Sprintf("_%08x", crc32.ChecksumIEEE([]byte(server+"\x00"+tool)))
+	return name[:min(len(name), maxName-len(sum))] + sum
 }
 
 func resultText(result *mcp.CallToolResult) (string, error) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"net/http/httptest"
+	"regexp"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -61,5 +62,36 @@ func TestACallerThatGivesUpCostsOthersNoTools(t *testing.T) {
 	}
 	if offered, err := box.List(t.Context(), "town"); err != nil || len(offered) == 0 {
 		t.Errorf("the next caller got %d tools, and %v", len(offered), err)
+	}
+}
+
+func TestToolsThatLookAlikeGetNamesOfTheirOwn(t *testing.T) {
+	long := strings.Repeat("x", 70)
+	remotes := []string{"read_file", "read.file", "file", long + "1", long + "2"}
+	server := mcp.NewServer(&mcp.Implementation{Name: "files"}, nil)
+	for _, name := range remotes {
+		mcp.AddTool(server, &mcp.Tool{Name: name}, func(context.Context, *mcp.CallToolRequest, struct{}) (*mcp.CallToolResult, any, error) {
+			return &mcp.CallToolResult{}, nil, nil
+		})
+	}
+	listener := httptest.NewServer(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, nil))
+	t.Cleanup(listener.Close)
+	settings := config.ToolServer{URL: listener.URL}
+	box := tools.NewBox(map[string]config.ToolServer{"my": settings, "my_read": settings}, t.TempDir())
+	t.Cleanup(box.Close)
+	named, fit := map[string]string{}, regexp.MustCompile(`^[\w-]{1,64}$`)
+	for _, entry := range []string{"my", "my_read"} {
+		offered, err := box.List(t.Context(), entry)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, tool := range offered {
+			if named[tool.Name] = entry + "." + tool.Remote; !fit.MatchString(tool.Name) {
+				t.Errorf("no model takes the name %q", tool.Name)
+			}
+		}
+	}
+	if len(named) != 2*len(remotes) || named["my_read_file"] != "my.read_file" {
+		t.Errorf("the names are %v", named)
 	}
 }
