@@ -78,13 +78,16 @@ type Indexed struct {
 	Problem   string `json:"problem,omitempty"`
 }
 
-// index stores whatever is waiting, and embeds for about a second.
+// embedFor is long beside the count that follows, for which Weaviate reads every record that remains.
+const embedFor = 5 * time.Second
+
+// index stores whatever is waiting, and embeds for a while.
 func (s *Server) index(r *http.Request, mind string) (result Indexed, err error) {
 	indexer := s.Host.Indexer
 	if err := indexer.Flush(r.Context(), mind); err != nil {
 		return result, err
 	}
-	for began, count := time.Now(), 1; count > 0 && time.Since(began) < time.Second; {
+	for began, count := time.Now(), 1; count > 0 && time.Since(began) < embedFor; {
 		if count, err = indexer.Embed(r.Context(), mind); err != nil {
 			result.Problem = err.Error()
 			break

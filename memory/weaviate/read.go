@@ -58,18 +58,27 @@ func (s *Store) List(ctx context.Context, mind string, f memory.Filter, p memory
 	return records, err
 }
 
-// page sorts by time, which the server does from an index. To sort by order it
-// reads every match, so that is left for a page that ends among equal times.
+// page filters and sorts by time, which the server does from an index. To do either
+// by order it reads far more, so that is left for a page that starts or ends among equal times.
 func (s *Store) page(ctx context.Context, mind string, wanted condition, p memory.Page) ([]memory.Record, error) {
 	direction, past, upTo := graphql.Asc, filters.GreaterThan, filters.LessThanEqual
 	if p.NewestFirst {
 		direction, past, upTo = graphql.Desc, filters.LessThan, filters.GreaterThanEqual
 	}
-	if p.After != nil {
-		wanted = all(wanted, where(orderProperty, past).WithValueText(orderOf(p.After)))
-	}
 	sorted := func(wanted condition, by string, limit int) ([]memory.Record, error) {
 		return s.records(ctx, s.get(mind, wanted, limit).WithSort(graphql.Sort{Path: []string{by}, Order: direction}), p.Vectors)
+	}
+	if p.After != nil {
+		at := indexed(p.After.Time)
+		tied, err := s.records(ctx, s.get(mind, all(wanted, where(timeProperty, filters.Equal).WithValueDate(at)), 2), false)
+		if err != nil {
+			return nil, err
+		}
+		if slices.ContainsFunc(tied, func(r memory.Record) bool { return r.ID != p.After.ID }) {
+			wanted = all(wanted, where(orderProperty, past).WithValueText(orderOf(p.After)))
+		} else {
+			wanted = all(wanted, where(timeProperty, past).WithValueDate(at))
+		}
 	}
 	records, err := sorted(wanted, timeProperty, p.Limit+1)
 	if err != nil {
