@@ -60,20 +60,39 @@ func (ix *index) apply(changes []change) {
 	}
 }
 
-// unload drops the partitions not searched since a given time, which may be later for small
-// ones, and those that are mostly removed records. It returns how many records the small ones left hold.
-func (ix *index) unload(since, smallSince time.Time) (small int) {
+// resident is a small partition that is loaded.
+type resident struct {
+	index    *index
+	audience audience.Audience
+	searched int64
+	records  int
+}
+
+// unload drops the partitions not searched since a given time, and those that
+// are mostly removed records. It appends the small ones that are left to small.
+func (ix *index) unload(since time.Time, small []resident) []resident {
 	ix.mu.Lock()
 	defer ix.mu.Unlock()
 	for a, p := range ix.partitions {
-		searched, isSmall := time.Unix(0, p.searched.Load()), len(p.docs) <= smallPartition
-		if searched.Before(since) || isSmall && searched.Before(smallSince) || len(p.docs) > 2*p.live+1000 {
+		if searched := p.searched.Load(); searched < since.UnixNano() || len(p.docs) > 2*p.live+1000 {
 			delete(ix.partitions, a)
-		} else if isSmall {
-			small += len(p.docs)
+		} else if len(p.docs) <= smallPartition {
+			small = append(small, resident{ix, a, searched, len(p.docs)})
 		}
 	}
 	return small
+}
+
+// keepWithin drops all but the last searched of some partitions, which hold up to budget records.
+func keepWithin(budget int, small []resident) {
+	slices.SortFunc(small, func(a, b resident) int { return cmp.Compare(b.searched, a.searched) })
+	for _, r := range small {
+		if budget -= r.records; budget < 0 {
+			r.index.mu.Lock()
+			delete(r.index.partitions, r.audience)
+			r.index.mu.Unlock()
+		}
+	}
 }
 
 // partition returns an audience's partition, loading it if need be.

@@ -26,11 +26,10 @@ const (
 	// An unused file is closed after closeAfter, and an unsearched index dropped after idleAfter.
 	closeAfter = time.Minute
 	idleAfter  = 10 * time.Minute
-	// A small partition loads in a millisecond or two. While those that are loaded hold more
-	// than smallBudget records, each is dropped at the first sweep that finds it unused.
+	// A small partition loads in a millisecond or two, so each sweep leaves only smallBudget records in those.
 	smallPartition = 500
 	smallBudget    = 50_000
-	sweepInterval  = 3 * time.Second
+	sweepInterval  = time.Second
 )
 
 var errClosed = errors.New("the memory store is closed")
@@ -45,9 +44,7 @@ type Store struct {
 	minds  map[string]*shelf
 	opened map[*shelf]bool
 	sweep  *time.Timer
-	// crowded is set if the last sweep left more than smallBudget.
-	crowded bool
-	closed  bool
+	closed bool
 }
 
 var _ memory.Store = (*Store)(nil)
@@ -98,7 +95,7 @@ func (s *Store) Close() error {
 	var err error
 	for _, sh := range s.minds {
 		err = errors.Join(err, sh.closeFile())
-		sh.index.unload(time.Now().Add(time.Hour), time.Time{})
+		sh.index.unload(time.Now().Add(time.Hour), nil)
 	}
 	s.minds, s.opened = nil, nil
 	return err
@@ -190,29 +187,23 @@ func (s *Store) unloadIdle(now time.Time) {
 	defer s.calls.Done()
 	s.sweep.Reset(sweepInterval)
 	shelves := slices.Collect(maps.Values(s.minds))
-	var smallSince time.Time
-	if s.crowded {
-		smallSince = now.Add(-sweepInterval)
-	}
 	s.mu.Unlock()
 
-	small := 0
+	var small []resident
 	for _, sh := range shelves {
 		s.mu.Lock()
 		if sh.users > 0 {
 			s.mu.Unlock()
 			continue
 		}
-		small += sh.index.unload(now.Add(-idleAfter), smallSince)
+		small = sh.index.unload(now.Add(-idleAfter), small)
 		if s.opened[sh] && now.Sub(sh.used) > closeAfter {
 			s.evictAndUnlock(sh)
 		} else {
 			s.mu.Unlock()
 		}
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.crowded = small > s.smallBudget
+	keepWithin(s.smallBudget, small)
 }
 
 func (sh *shelf) openFile(ctx context.Context, create bool) (exists bool, err error) {

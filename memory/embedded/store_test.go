@@ -131,19 +131,23 @@ func TestIdleMindsHoldNothingOpen(t *testing.T) {
 	}
 }
 
-func TestSmallPartitionsGoEarlyOnlyWhenTheyAreMany(t *testing.T) {
-	for budget, kept := range map[int]int{1: 0, 2: 1} {
-		s := open(t, t.TempDir())
-		s.smallBudget = budget
-		must(t, s.Put(t.Context(), "luna", []memory.Record{line(1, "pear"), line(2, "plum")}))
-		find(t, s, "luna", "pear")
-		s.unloadIdle(time.Now())
-		s.unloadIdle(time.Now().Add(2 * sweepInterval))
-		if loaded := len(s.minds["luna"].index.partitions); loaded != kept {
-			t.Errorf("a budget of %d left %d partitions loaded", budget, loaded)
+func TestOnlyTheLastSearchedSmallPartitionsStay(t *testing.T) {
+	s := open(t, t.TempDir())
+	s.sweep.Stop()
+	s.smallBudget = 5
+	for _, mind := range []string{"ash", "ben", "cy"} {
+		must(t, s.Put(t.Context(), mind, []memory.Record{line(1, "pear"), line(2, "plum")}))
+		find(t, s, mind, "pear")
+	}
+	find(t, s, "ash", "pear")
+	s.unloadIdle(time.Now())
+	s.sweep.Stop()
+	for mind, kept := range map[string]int{"ash": 1, "ben": 0, "cy": 1} {
+		if loaded := len(s.minds[mind].index.partitions); loaded != kept {
+			t.Errorf("%s has %d partitions loaded, want %d", mind, loaded, kept)
 		}
-		if len(find(t, s, "luna", "pear")) != 1 {
-			t.Error("the record did not come back")
+		if len(find(t, s, mind, "pear")) != 1 {
+			t.Errorf("the record of %s did not come back", mind)
 		}
 	}
 }
