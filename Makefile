@@ -22,8 +22,8 @@ setup:
 	@test/setup.sh "$(TOOLS)"
 
 lint:
-	@test/setup.sh "$(TOOLS)" system conda python
-	CGO_ENABLED=0 "$(TOOLS)/conda/bin/golangci-lint" run --allow-serial-runners ./...
+	@test/setup.sh "$(TOOLS)" system python linter
+	CGO_ENABLED=0 "$(TOOLS)/bin/golangci-lint" run --allow-serial-runners ./...
 	CGO_ENABLED=0 go vet -tags goolm,servers ./...
 	"$(TOOLS)/py/bin/ruff" check --no-cache .
 	"$(TOOLS)/py/bin/mypy" --cache-dir "$(TOOLS)/mypy"

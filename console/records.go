@@ -32,7 +32,7 @@ func (s *Server) routeRecords(api *router) {
 	api.add(pagesToo, "POST "+one+"/correct", "Replace a memory's words, and forget the old ones", taking[Text](forRecord(s, s.correct)))
 	api.add(pagesToo, "POST "+one+"/mark", "Pin, unpin, retire or restore a memory", taking[minds.Mark](forRecord(s, s.mark)))
 	api.add(pagesToo, "POST "+one+"/forget", "Forget a memory for good", forRecord(s, func(r *http.Request, mind string, record memory.Record) (Forgotten, error) {
-		return s.forget(r, mind, Forget{Selection: minds.Selection{IDs: []string{record.ID}}, Confirm: true})
+		return s.forget(r, mind, Forget{IDs: []string{record.ID}, Confirm: true})
 	}))
 }
 

@@ -40,7 +40,7 @@ services:
     restart: unless-stopped
 
   weaviate:
-    image: cr.weaviate.io/semitechnologies/weaviate:1.35.2
+    image: cr.weaviate.io/semitechnologies/weaviate:1.39.14
     command: [--host, 0.0.0.0, --port, "8080", --scheme, http]
     environment:
       PERSISTENCE_DATA_PATH: /var/lib/weaviate

@@ -91,7 +91,7 @@ func (p *pass) summariseAll(ctx context.Context) error {
 }
 
 func restingOn(ids ...string) minds.Perishable {
-	return minds.Perishable{Derived: memory.Derived{RestsOn: ids}}
+	return minds.Perishable{RestsOn: ids}
 }
 
 // summaryCall is nil unless enough talk has left the window. Of more than one

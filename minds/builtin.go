@@ -26,7 +26,7 @@ func (e estimate) remaining() int { return e.Steps }
 
 func builtin[T interface{ remaining() int }](e *errand, name, description string, call func(context.Context, T) (string, error)) tools.Tool {
 	return tools.Tool{
-		Tool: model.Tool{Name: name, Description: description, Parameters: model.SchemaFor[T](name).JSON},
+		Name: name, Description: description, Parameters: model.SchemaFor[T](name).JSON,
 		Kind: tools.Free,
 		Call: func(ctx context.Context, raw json.RawMessage) (string, error) {
 			var arguments T

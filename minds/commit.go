@@ -131,8 +131,7 @@ func (t *turn) speak(tx *desk.Tx, c *Conversation, change *memory.Change) (outco
 	r := t.newReply("reply")
 	r.Text, r.People = t.reply.Say, t.nearby()
 	r.Quote = r.Answers != "" && t.place.Audience.Kind() != audience.DM && c.index(t.batch[len(t.batch)-1].ID) < len(c.Lines)-1
-	out := outgoing{Reply: r, Unkept: t.unkept}
-	out.RestsOn = []string{r.ID}
+	out := outgoing{Reply: r, Unkept: t.unkept, RestsOn: []string{r.ID}}
 	post(tx, out)
 	if t.unkept {
 		return receipt{Reply: r.ID}

@@ -65,8 +65,7 @@ func (h *Host) Observe(ctx context.Context, id string, o Observation) (string, e
 		}
 		memory.Write(tx, memory.Change{Put: []memory.Record{note}})
 		if o.React && !getState(tx).Paused {
-			about := Task{ID: note.ID, Audience: note.Audience, Room: room.ID}
-			about.RestsOn = []string{note.ID}
+			about := Task{ID: note.ID, Audience: note.Audience, Room: room.ID, RestsOn: []string{note.ID}}
 			(&mind{host: h}).cue(tx, about, "Nobody has spoken. You notice this, and may react to it or stay silent:", text)
 		}
 		return nil

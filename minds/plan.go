@@ -99,8 +99,7 @@ func (m *mind) followPlan(ctx context.Context, now time.Time) error {
 			plan.Steps[i].Share = false
 			tx.Put(planKey, plan)
 			if now.Sub(step.At) < stepPatience {
-				from := Task{ID: plan.Date + strconv.Itoa(plan.Made) + " " + strconv.Itoa(i), Audience: plan.Audience, Room: room.ID}
-				from.RestsOn = plan.RestsOn
+				from := Task{ID: plan.Date + strconv.Itoa(plan.Made) + " " + strconv.Itoa(i), Audience: plan.Audience, Room: room.ID, RestsOn: plan.RestsOn}
 				m.cue(tx, from, "Nobody has spoken. Your day has come to this, and you may mention it or stay silent:", step.Doing)
 			}
 		}

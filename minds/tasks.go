@@ -14,7 +14,6 @@ import (
 	"minds/desk"
 	"minds/memory"
 	"minds/model"
-	"minds/persona"
 )
 
 const (
@@ -91,8 +90,10 @@ func listTasks(ctx context.Context, space desk.Space) ([]Task, error) {
 }
 
 func (e *errand) newTask(kind TaskKind, id, text string) Task {
-	task := Task{ID: id, Kind: kind, Text: text, Audience: e.place.Audience, Room: e.room.ID, Thread: e.thread, People: e.people, Made: e.now}
-	task.RestsOn = []string{id}
+	task := Task{
+		ID: id, Kind: kind, Text: text, Audience: e.place.Audience, Room: e.room.ID, Thread: e.thread,
+		People: e.people, Made: e.now, RestsOn: []string{id},
+	}
 	return task
 }
 
@@ -186,7 +187,7 @@ func (t *turn) changeDesk(tx *desk.Tx, c *Conversation, change *memory.Change) {
 		case d.Kind == startRun:
 			t.startRun(tx, record, d.Steps)
 		case d.Kind == setSituation && mayBind:
-			own := situation{Situation: persona.Situation{Text: model.Clip(record.Text, 60), Audience: record.Audience, At: t.now}}
+			own := situation{Text: model.Clip(record.Text, 60), Audience: record.Audience, At: t.now}
 			own.RestsOn, own.Expires = t.echo(tx, record.ID, own.Text), t.now.Add(situationLife)
 			tx.Put(situationPrefix+string(record.Audience), own)
 		case d.Kind == addRuling || d.Kind == addGoal:

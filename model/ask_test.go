@@ -48,7 +48,7 @@ func (f chatFunc) Complete(ctx context.Context, req Request) (Response, error) {
 func scripted(seen *[]Request, texts ...string) Chat {
 	return chatFunc(func(_ context.Context, req Request) (Response, error) {
 		*seen = append(*seen, req)
-		return Response{Message: Message{Text: texts[len(*seen)-1]}, Usage: Usage{Calls: 1, Input: 10}}, nil
+		return Response{Text: texts[len(*seen)-1], Usage: Usage{Calls: 1, Input: 10}}, nil
 	})
 }
 
@@ -107,7 +107,7 @@ func TestAskRepairsOnce(t *testing.T) {
 
 func TestAskReturnsToolCalls(t *testing.T) {
 	chat := chatFunc(func(context.Context, Request) (Response, error) {
-		return Response{Message: Message{Calls: []ToolCall{{Name: "search"}}}, Usage: Usage{Calls: 1}}, nil
+		return Response{Calls: []ToolCall{{Name: "search"}}, Usage: Usage{Calls: 1}}, nil
 	})
 	if _, resp, err := Ask[reply](t.Context(), chat, Request{}); err != nil || len(resp.Calls) != 1 || resp.Usage.Calls != 1 {
 		t.Errorf("got %+v, %v", resp, err)

@@ -18,7 +18,7 @@ import (
 func ask(text string) Request { return Request{Messages: []Message{{Role: User, Text: text}}} }
 
 func said(text string) (Response, error) {
-	return Response{Message: Message{Text: text}, Usage: Usage{Calls: 1, Input: 1000, Cached: 400, Output: 100}}, nil
+	return Response{Text: text, Usage: Usage{Calls: 1, Input: 1000, Cached: 400, Output: 100}}, nil
 }
 
 // clientOf returns a model whose fallback, if given, has a small context.
@@ -183,7 +183,7 @@ func TestFallback(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var mainErr, spareErr error = &Failure{Fault: Unreachable}, nil
 		answering := func(text string, err *error) chatFunc {
-			return func(context.Context, Request) (Response, error) { return Response{Message: Message{Text: text}}, *err }
+			return func(context.Context, Request) (Response, error) { return Response{Text: text}, *err }
 		}
 		client := clientOf(t, answering("main", &mainErr), answering("spare", &spareErr))
 		if resp, err := client.Complete(t.Context(), ask("hi")); err != nil || resp.Text != "spare" || client.Context() != 2000 {

@@ -1,12 +1,14 @@
 #!/usr/bin/env bash
 # Installs the linters and test servers into the folder given, outside the checkout.
-# Usage: test/setup.sh FOLDER [STEP...], where the steps are system, conda, python and weaviate.
+# Usage: test/setup.sh FOLDER [STEP...], where the steps are system, conda, python, linter and weaviate.
 set -euo pipefail
 
 tools=$1
 shift
 here=$(cd "$(dirname "$0")" && pwd)
-conda_packages=(redis-server=8.8.0 golangci-lint=2.12.2)
+conda_packages=(redis-server=8.8.0)
+# Built from source, as it reads only code for the Go that built it, or older.
+linter=github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.16.0
 
 fail() {
   echo "setup: $*" >&2
@@ -55,9 +57,12 @@ install_conda() {
 }
 
 install_python() {
-  [[ -x $tools/py/bin/pip && -x $tools/py/bin/python ]] || python3 -m venv --clear "$tools/py"
+  python3 -c 'import sys; sys.exit(sys.version_info < (3, 15))' || fail "python3 must be 3.15 or later"
+  python3 -m venv --clear "$tools/py"
   "$tools/py/bin/pip" install --quiet --disable-pip-version-check -r "$here/requirements.txt"
 }
+
+install_linter() { GOBIN=$tools/bin CGO_ENABLED=0 go install "$linter"; }
 
 install_weaviate() {
   echo "setup: building Weaviate takes about five minutes, once" >&2
@@ -66,9 +71,10 @@ install_weaviate() {
 }
 
 step_conda() { once conda "${conda_packages[*]}" conda/bin/redis-server; }
-step_python() { once python "$(<"$here/requirements.txt")" py/bin/python; }
+step_python() { once python "$(python3 -V) $(<"$here/requirements.txt")" py/bin/python; }
+step_linter() { once linter "$(go env GOVERSION) $linter" bin/golangci-lint; }
 step_weaviate() { once weaviate "$(<"$here/servers/weaviate/go.mod")" bin/weaviate-server; }
 
 mkdir -p "$tools/bin" "$tools/stamps"
-(($#)) || set -- system conda python weaviate
+(($#)) || set -- system conda python linter weaviate
 for step; do "step_$step"; done

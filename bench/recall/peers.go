@@ -83,7 +83,7 @@ func (c *conversation) answers(found []peers.Answer, tuning bool) []answer {
 	for i := range found {
 		answers[i] = answer{question: c.questions[i], tuning: tuning}
 		for _, id := range found[i].IDs {
-			answers[i].hits = append(answers[i].hits, memory.Hit{Record: memory.Record{Origin: id}})
+			answers[i].hits = append(answers[i].hits, memory.Hit{Origin: id})
 		}
 	}
 	return answers

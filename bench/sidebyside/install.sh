@@ -7,7 +7,7 @@ cache=$1
 peers=$(cd "$(dirname "$0")/peers" && pwd)
 export DO_NOT_TRACK=1 SCARF_ANALYTICS=false npm_config_update_notifier=false
 
-for program in python3 npm micromamba; do
+for program in python3 npm; do
   command -v $program >/dev/null || { echo "bench: install $program, then run this again" >&2 && exit 1; }
 done
 
@@ -16,12 +16,6 @@ install_npm() { npm install --no-audit --no-fund --loglevel error; }
 install_python() {
   python3 -m venv .
   bin/pip install --quiet --disable-pip-version-check -r requirements.txt
-}
-
-# OpenClaw needs a newer Node than most systems have.
-install_node_and_npm() {
-  [[ -x node/bin/node ]] || micromamba create --yes --quiet --prefix "$PWD/node" --override-channels --channel conda-forge nodejs=24.16.0
-  PATH=$PWD/node/bin:$PATH install_npm
 }
 
 # peer NAME MANIFEST INSTALLER copies a peer's files, and installs it unless that manifest has been installed.
@@ -38,4 +32,4 @@ peer() {
 peer agethos requirements.txt install_python
 peer mem0 package.json install_npm
 peer elizaos package.json install_npm
-peer openclaw package.json install_node_and_npm
+peer openclaw package.json install_npm

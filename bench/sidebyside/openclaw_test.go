@@ -23,7 +23,7 @@ type claw struct {
 
 func openClaw(b *testing.B, calls *meter, _ int) system {
 	port := servers.FreePort(b)
-	p := newPeer(b, []string{installed(b, "openclaw/node/bin/node"), installed(b, "openclaw/node_modules/openclaw/openclaw.mjs"), "gateway"},
+	p := newPeer(b, []string{"node", installed(b, "openclaw/node_modules/openclaw/openclaw.mjs"), "gateway"},
 		"OPENCLAW_NO_AUTO_UPDATE=1", "OPENCLAW_DISABLE_BONJOUR=1")
 	model := chatModel(b, calls.watch(func(fakemodel.Request) fakemodel.Reply { return fakemodel.Reply{Text: stage.Fresh()} }))
 	settings, err := json.Marshal(object{

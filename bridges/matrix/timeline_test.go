@@ -31,7 +31,7 @@ const aMessage = `{"type":"m.room.message","sender":"@ada:x.org","content":{}}`
 func lunaInDM() (*account, *room) {
 	a := newAccount(newConnection(config.Matrix{Accounts: map[string]config.MatrixAccount{"luna": {User: "@luna:x.org"}}}, bridges.Session{}), "luna")
 	a.profiles, a.connected["luna"] = map[id.UserID]bridges.Profile{a.user: {Mind: "luna"}}, a
-	r := &room{id: "!r", state: newState(), roomNote: roomNote{Direct: true}}
+	r := &room{id: "!r", state: newState(), Direct: true}
 	r.joinRule, r.members = event.JoinRuleInvite, map[id.UserID]member{a.user: {joined: true}, "@ada:x.org": {joined: true}}
 	a.rooms[r.id] = r
 	return a, r

@@ -77,7 +77,7 @@ type door struct {
 // open runs an assembled host until ctx ends, and closes it after. Tokens are accepted besides the door's own.
 func (a *assembly) open(ctx context.Context, listener net.Listener, tokens ...string) *door {
 	ctx, stop := context.WithCancel(ctx)
-	d := &door{address: address{URL: "http://" + reachable(listener), Token: rand.Text()}, close: stop}
+	d := &door{URL: "http://" + reachable(listener), Token: rand.Text(), close: stop}
 	d.console = a.newConsole(ctx, append(tokens, d.Token))
 	mux := http.NewServeMux()
 	mux.Handle("/", d.console.Handler())

@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"minds/console"
-	"minds/minds"
 )
 
 type memoryCmd struct {
@@ -110,7 +109,7 @@ type forgetCmd struct {
 }
 
 func (f forgetCmd) Run(ctx context.Context, h home) error {
-	request := console.Forget{Selection: minds.Selection{IDs: f.ID, Topic: strings.Join(f.Topic, " "), Person: f.Person, Everything: f.Everything}}
+	request := console.Forget{IDs: f.ID, Topic: strings.Join(f.Topic, " "), Person: f.Person, Everything: f.Everything}
 	return h.withClient(func(c *client) error {
 		if !f.Yes {
 			selected, err := call[console.Forgotten](ctx, c, mindPath(f.Mind, "memory/forget"), request)

@@ -22,13 +22,13 @@ func walkThrough(t *testing.T, discordAPI string, secrets []string, answers ...s
 		t.Fatal(err)
 	}
 	var shown strings.Builder
-	w := &walk{home: home(dir), discordAPI: discordAPI, interview: interview{out: &shown, read: func(string, bool) (answer string, err error) {
+	w := &walk{home: home(dir), discordAPI: discordAPI, out: &shown, read: func(string, bool) (answer string, err error) {
 		if len(answers) == 0 {
 			return "", io.EOF
 		}
 		answer, answers = answers[0], answers[1:]
 		return answer, nil
-	}}}
+	}}
 	if err := w.run(t.Context()); err != nil || len(answers) > 0 {
 		t.Fatalf("%v, with %q left:\n%s", err, answers, &shown)
 	}

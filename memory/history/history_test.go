@@ -146,7 +146,7 @@ func TestErrorsNameTheLineAndCause(t *testing.T) {
 		good + strings.Repeat("[", 1<<20):               "line 3: not valid JSON",
 		`{"name":"a card"}`:                             "line 1: not a known format",
 		" \n":                                           "holds no readable messages",
-		strings.Replace(sample(t, "discord.json"), `"content": ""`, `"content": 5`, 1): `line 18: "Content" cannot be a JSON number`,
+		strings.Replace(sample(t, "discord.json"), `"content": ""`, `"content": 5`, 1): `line 18: "content" cannot be a JSON number`,
 		strings.Split(sample(t, "discord.json"), "\n  ],")[0]:                          "the file ends",
 	} {
 		if _, err := read("h.jsonl", content); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "secret") {

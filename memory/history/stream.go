@@ -3,6 +3,7 @@ package history
 import (
 	"bytes"
 	"encoding/json"
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"io"
@@ -17,7 +18,7 @@ type format func(entry json.RawMessage) (*Line, error)
 // of messages in an export.
 type stream struct {
 	in      *tracker
-	decoder *json.Decoder
+	decoder *jsontext.Decoder
 	emit    func(Line) error
 	// header holds an export's fields other than its messages.
 	header map[string]json.RawMessage
@@ -27,86 +28,88 @@ type stream struct {
 
 func readJSON(r io.Reader, emit func(Line) error) error {
 	in := &tracker{r: r}
-	s := &stream{in: in, decoder: json.NewDecoder(in), emit: emit}
+	// Bytes that are not text are refused with the entry that holds them.
+	decoder := jsontext.NewDecoder(in, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	s := &stream{in: in, decoder: decoder, emit: emit}
 	err := s.read()
 	return atLine(in.line(), explain(err))
 }
 
 func (s *stream) read() error {
-	first, err := s.decoder.Token()
+	first, err := s.decoder.ReadToken()
 	switch {
 	case errors.Is(err, io.EOF):
 		return nil
 	case err != nil:
 		return err
-	case first == json.Delim('['):
+	case first.Kind() == '[':
 		err = s.array()
-	case first == json.Delim('{'):
+	case first.Kind() == '{':
 		err = s.firstObject()
 	default:
 		return errNotObject
 	}
 	for err == nil {
 		s.in.mark(s.decoder.InputOffset())
-		var entry json.RawMessage
-		if err = s.decoder.Decode(&entry); errors.Is(err, io.EOF) {
+		if err = s.entry(); errors.Is(err, io.EOF) {
 			return nil
-		} else if err == nil {
-			err = s.convert(entry)
 		}
 	}
 	return err
+}
+
+func (s *stream) entry() error {
+	entry, err := s.decoder.ReadValue()
+	if err != nil {
+		return err
+	}
+	return s.convert(entry)
 }
 
 // firstObject reads field by field, since the object may be a whole export.
 func (s *stream) firstObject() error {
 	s.header = map[string]json.RawMessage{}
 	export := false
-	for s.decoder.More() {
-		token, err := s.decoder.Token()
+	for s.decoder.PeekKind() != '}' {
+		token, err := s.decoder.ReadToken()
 		if err != nil {
 			return err
 		}
-		key, _ := token.(string)
-		if key = plainKey(key); key == "messages" {
+		if key := plainKey(token.String()); key == "messages" {
 			export, err = true, s.messages()
 		} else {
-			var value json.RawMessage
-			err = s.decoder.Decode(&value)
-			s.header[key] = value
+			var value jsontext.Value
+			value, err = s.decoder.ReadValue()
+			s.header[key] = value.Clone()
 		}
 		if err != nil {
 			return err
 		}
 	}
-	if _, err := s.decoder.Token(); err != nil || export {
+	if _, err := s.decoder.ReadToken(); err != nil || export {
 		return err
 	}
 	return s.convert(s.in.upTo(s.decoder.InputOffset()))
 }
 
 func (s *stream) messages() error {
-	if open, err := s.decoder.Token(); err != nil {
+	if open, err := s.decoder.ReadToken(); err != nil {
 		return err
-	} else if open != json.Delim('[') {
+	} else if open.Kind() != '[' {
 		return errors.New(`"messages" must be a list`)
 	}
 	return s.array()
 }
 
 func (s *stream) array() error {
-	for s.decoder.More() {
+	for s.decoder.PeekKind() != ']' {
 		s.in.mark(s.decoder.InputOffset())
-		var entry json.RawMessage
-		if err := s.decoder.Decode(&entry); err != nil {
-			return err
-		}
-		if err := s.convert(entry); err != nil {
+		if err := s.entry(); err != nil {
 			return err
 		}
 	}
 	s.in.mark(s.decoder.InputOffset())
-	_, err := s.decoder.Token()
+	_, err := s.decoder.ReadToken()
 	return err
 }
 
@@ -156,13 +159,15 @@ func plainKey(key string) string { return strings.ToLower(strings.TrimSpace(key)
 
 // explain restates the decoder's errors without Go's type names.
 func explain(err error) error {
-	var syntax *json.SyntaxError
+	var syntax *jsontext.SyntacticError
 	var mismatch *json.UnmarshalTypeError
 	switch {
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
 		return errors.New("the file ends in the middle of the JSON: it may have been cut short")
+	case errors.Is(err, errTooLong):
+		return errTooLong
 	case errors.As(err, &syntax):
-		return fmt.Errorf("not valid JSON: %w", err)
+		return fmt.Errorf("not valid JSON: %w", syntax.Err)
 	case errors.As(err, &mismatch):
 		return fmt.Errorf("%q cannot be a JSON %s", mismatch.Field, mismatch.Value)
 	}

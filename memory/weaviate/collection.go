@@ -7,8 +7,8 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/weaviate/weaviate-go-client/v4/weaviate/misc"
-	"github.com/weaviate/weaviate-go-client/v4/weaviate/schema"
+	"github.com/weaviate/weaviate-go-client/v5/weaviate/misc"
+	"github.com/weaviate/weaviate-go-client/v5/weaviate/schema"
 	"github.com/weaviate/weaviate/entities/models"
 
 	"minds/memory"

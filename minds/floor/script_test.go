@@ -27,7 +27,7 @@ type stage struct {
 }
 
 func newStage(r floor.Room) *stage {
-	return &stage{Replay: floor.Replay{Room: r}, now: time.Date(2026, 5, 8, 12, 0, 0, 0, time.UTC)}
+	return &stage{Room: r, now: time.Date(2026, 5, 8, 12, 0, 0, 0, time.UTC)}
 }
 
 func (s *stage) person(name string) bridges.Person {

@@ -147,7 +147,7 @@ func (s *server) tool(session *mcp.ClientSession, remote *mcp.Tool) Tool {
 		timeout = min(timeout, quickTimeout)
 	}
 	return Tool{
-		Tool: model.Tool{Name: modelName(s.name, remote.Name), Description: model.Clip(remote.Description, 300), Parameters: parameters},
+		Name: modelName(s.name, remote.Name), Description: model.Clip(remote.Description, 300), Parameters: parameters,
 		Kind: kind, Server: s.name, Remote: remote.Name,
 		Call: func(ctx context.Context, arguments json.RawMessage) (string, error) {
 			ctx, cancel := context.WithTimeout(ctx, timeout)

@@ -45,7 +45,7 @@ func tinyModel(seed uint64) fstest.MapFS {
 		add(name+".LayerNorm.weight", width)
 		add(name+".LayerNorm.bias", width)
 	}
-	for _, name := range strings.Fields("attention.self.query attention.self.key attention.self.value attention.output.dense intermediate.dense output.dense") {
+	for name := range strings.FieldsSeq("attention.self.query attention.self.key attention.self.value attention.output.dense intermediate.dense output.dense") {
 		add(layer+name+".weight", width, width)
 		add(layer+name+".bias", width)
 	}

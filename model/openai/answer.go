@@ -183,7 +183,7 @@ func (a *answer) reasoned() bool {
 }
 
 func (a *answer) response(name string) (model.Response, error) {
-	resp := model.Response{Message: model.Message{Text: a.content.String()}, Cut: a.finish == "length", Usage: a.usage}
+	resp := model.Response{Text: a.content.String(), Cut: a.finish == "length", Usage: a.usage}
 	echo := native{Model: name, Fields: object{}, Extras: map[string]json.RawMessage{}}
 	for _, call := range a.calls {
 		resp.Calls = append(resp.Calls, model.ToolCall{ID: call.ID, Name: call.Function.Name, Arguments: []byte(call.Function.Arguments)})

@@ -3,6 +3,7 @@ package openai
 import (
 	"encoding/base64"
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 
@@ -168,9 +169,7 @@ func (c *Chat) addCalls(fields object, message model.Message) {
 	if json.Unmarshal(message.Native, &echo) != nil || echo.Model != c.settings.Model {
 		echo = native{}
 	}
-	for name, value := range echo.Fields {
-		fields[name] = value
-	}
+	maps.Copy(fields, echo.Fields)
 	var calls []object
 	for _, call := range message.Calls {
 		sent := object{"id": call.ID, "type": "function", "function": object{"name": call.Name, "arguments": string(wire.Arguments(call))}}

@@ -126,7 +126,7 @@ func (c *Card) readPNG(data []byte) error {
 		if err == nil {
 			break
 		}
-		*c = Card{file: c.file, Report: Report{Notes: []string{"its V3 data is damaged, so its V2 data is used"}}}
+		*c = Card{file: c.file, Notes: []string{"its V3 data is damaged, so its V2 data is used"}}
 	}
 	if err == nil && whole {
 		c.setAvatar(joinPNG(withoutText(chunks)))

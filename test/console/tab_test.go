@@ -28,7 +28,10 @@ func (s *site) open(browser context.Context) *tab {
 	var listening sync.WaitGroup
 	messages := chromedp.Console(ctx)
 	listening.Go(func() {
-		for message := range messages {
+		for message, err := range messages {
+			if err != nil && ctx.Err() == nil {
+				s.T.Errorf("the page's log broke off: %v", err)
+			}
 			if message.Source == "security" || message.Type == chromedp.ConsoleException {
 				s.T.Errorf("the page logged: %+v", message)
 			}

@@ -82,7 +82,7 @@ func TestEverySlashCommandIsAnsweredOutOfSight(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.serve()
-	for _, name := range strings.Fields("help memories forget share link reset optout") {
+	for name := range strings.FieldsSeq("help memories forget share link reset optout") {
 		in := w.Command(w.general, w.ada, w.bot, name, "")
 		servers.Await(t, "an answer to /"+name, func() bool { return len(w.Answers(in)) > 0 })
 		if !w.Answers(in)[0].Ephemeral {

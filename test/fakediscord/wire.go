@@ -2,6 +2,7 @@ package fakediscord
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strconv"
 	"time"
@@ -134,9 +135,7 @@ func (s *Server) message(m *Message, bot *User, content bool) object {
 			wire["referenced_message"] = s.message(&alone, bot, content)
 		}
 	}
-	for field, value := range m.extra {
-		wire[field] = value
-	}
+	maps.Copy(wire, m.extra)
 	return wire
 }
 

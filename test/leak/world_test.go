@@ -72,11 +72,9 @@ func newWorld(t *testing.T, seed uint64, o rig.Options, circles string) *world {
 	w := &world{
 		Rig: rig.New(t, o), random: rand.New(rand.NewPCG(seed, 1)),
 		spots: map[string]spot{}, sitting: map[string][]string{}, seen: map[string]int{},
-		oracle: oracle{
-			known: map[string]map[spot]map[string]bool{}, members: map[string][]string{}, homes: map[string][]string{},
-			links: map[string][]string{}, sharing: map[[2]string][]string{}, forgotten: map[[2]string]bool{},
-			circle: []spot{{closed, "staff"}, {open, "beta"}},
-		},
+		known: map[string]map[spot]map[string]bool{}, members: map[string][]string{}, homes: map[string][]string{},
+		links: map[string][]string{}, sharing: map[[2]string][]string{}, forgotten: map[[2]string]bool{},
+		circle: []spot{{closed, "staff"}, {open, "beta"}},
 	}
 	w.Model.SetScript(w.parrot)
 	w.Network.OnSend(w.overhear)

@@ -76,15 +76,19 @@ func relayWeaviate(program, dir string) error {
 	}
 	go forward(listener, "127.0.0.1:8080")
 
-	ended, orphaned := make(chan error), make(chan struct{})
-	go func() { ended <- server.Wait() }()
+	var failure error
+	ended, orphaned := make(chan struct{}), make(chan struct{})
+	go func() {
+		failure = server.Wait()
+		close(ended)
+	}()
 	go func() {
 		_, _ = io.Copy(io.Discard, os.Stdin)
 		close(orphaned)
 	}()
 	select {
-	case err := <-ended:
-		return err
+	case <-ended:
+		return failure
 	case <-orphaned:
 		_ = server.Process.Kill()
 		<-ended

@@ -62,8 +62,8 @@ func (d *Device) makeIdentity(ctx context.Context) (recoveryKey string, err erro
 	}
 	return key.RecoveryKey(), d.machine.PublishCrossSigningKeys(ctx, identity, func(challenge *mautrix.RespUserInteractive) any {
 		return &mautrix.ReqUIAuthLogin{
-			BaseAuthData: mautrix.BaseAuthData{Type: mautrix.AuthTypePassword, Session: challenge.Session},
-			User:         d.machine.Client.UserID.String(), Password: d.settings.Password,
+			Type: mautrix.AuthTypePassword, Session: challenge.Session,
+			User: d.machine.Client.UserID.String(), Password: d.settings.Password,
 		}
 	})
 }

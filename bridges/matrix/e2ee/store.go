@@ -35,7 +35,7 @@ type store struct {
 func newStore(space desk.Space, prefix string) *store {
 	return &store{
 		MemoryStore: crypto.NewMemoryStore(nil), fresh: map[id.SenderKey]bool{},
-		staging: staging{space: space, prefix: prefix, staged: map[string]json.RawMessage{}},
+		space: space, prefix: prefix, staged: map[string]json.RawMessage{},
 	}
 }
 
