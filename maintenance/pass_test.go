@@ -254,7 +254,7 @@ func TestWordsEditedOutDuringASummaryStayOut(t *testing.T) {
 		if inPass {
 			b.pass(maintenance.Done)
 		} else {
-			b.sleep().Summarise(t.Context(), b.Host.Space("luna"), line.Conversation)
+			b.sleep().Summarise(t.Context(), b.Host.Space("luna"), line.Conversation, func() {})
 		}
 		c, err := minds.LoadConversation(t.Context(), b.Host.Space("luna"), line.Conversation)
 		if rig.Must(t, err); b.calls("summarise") == 0 || strings.Contains(c.Summary.Text, "Chapter0") {

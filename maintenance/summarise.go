@@ -30,18 +30,18 @@ type summary struct {
 }
 
 // Summarise implements minds.Sleep.
-func (s *Sleep) Summarise(ctx context.Context, space desk.Space, conversation string) {
+func (s *Sleep) Summarise(ctx context.Context, space desk.Space, conversation string, prepared func()) {
 	mind, _ := desk.MindOf(space.Name)
 	p := s.newPass(mind, space, Options{})
 	p.expense, p.draft = summaryExpense, newDraft()
-	err := p.summariseAlone(ctx, conversation)
+	err := p.summariseAlone(ctx, conversation, prepared)
 	if err != nil && ctx.Err() == nil && !isAny(err, memory.ErrForgotten, errStale, errSpent) {
 		slog.Warn("a conversation was not summarised", "mind", mind, "cause", err)
 	}
 }
 
 // summariseAlone is outside any run, so it leaves nothing in the journal.
-func (p *pass) summariseAlone(ctx context.Context, conversation string) (err error) {
+func (p *pass) summariseAlone(ctx context.Context, conversation string, prepared func()) (err error) {
 	if p.persona, err = p.host.Personas.Get(p.mind); err != nil {
 		return err
 	}
@@ -52,6 +52,7 @@ func (p *pass) summariseAlone(ctx context.Context, conversation string) (err err
 	if c == nil {
 		return err
 	}
+	prepared()
 	refusal, err := ask(ctx, p, c, step.take)
 	if refusal != nil || err != nil {
 		return errors.Join(refusal, err)

@@ -76,8 +76,8 @@ func (t *turn) follow(ctx context.Context, c *Conversation, said string, windowM
 	if len(t.reply.Desk)+len(t.requests) > 0 || t.settings().Plan != "" {
 		t.wake(topicAgenda)
 	}
-	if name := c.Name(); windowMoved && t.host.Sleep != nil {
-		t.jobs.kick(summaryJob+name, func(<-chan struct{}) { t.host.Sleep.Summarise(t.open, t.space, name) })
+	if windowMoved && t.host.Sleep != nil {
+		t.summariseSoon(c.Name())
 	}
 }
 

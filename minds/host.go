@@ -59,7 +59,8 @@ type Sleep interface {
 	// Tend is called about once a minute for each Mind, to run a pass if one is due.
 	Tend(ctx context.Context, space desk.Space)
 	// Summarise is called after a turn that moved lines out of a conversation's window.
-	Summarise(ctx context.Context, space desk.Space, conversation string)
+	// It calls prepared before it waits for the model.
+	Summarise(ctx context.Context, space desk.Space, conversation string, prepared func())
 }
 
 // Host runs this process's share of the Minds and connections.
@@ -79,7 +80,7 @@ type Host struct {
 	ledger      ledger
 	outages     outages
 
-	preparing, indexing gate
+	preparing, indexing, summarising gate
 }
 
 // New makes a host, which does nothing until Run.
@@ -87,7 +88,8 @@ func New(o Options) *Host {
 	if o.Now == nil {
 		o.Now = time.Now
 	}
-	h := &Host{Options: o, id: rand.Text(), preparing: make(gate, preparingAtOnce), indexing: make(gate, indexingAtOnce)}
+	h := &Host{Options: o, id: rand.Text()}
+	h.preparing, h.indexing, h.summarising = make(gate, preparingAtOnce), make(gate, indexingAtOnce), make(gate, summarisingAtOnce)
 	h.Indexer = &memory.Indexer{Memory: o.Memory, Desk: o.Desk, Erase: erase}
 	h.roles = roles{host: h, changed: make(chan struct{}, 1), running: map[string]context.CancelFunc{}, asked: map[string]bool{}}
 	return h

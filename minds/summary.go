@@ -10,7 +10,21 @@ import (
 	"minds/memory"
 )
 
-const summaryJob = "summary "
+const (
+	summaryJob = "summary "
+	// summarisingAtOnce bounds the summaries that are on their way to the model. Nobody
+	// waits for one, so when many fall due together they give way to turns.
+	summarisingAtOnce = 8
+)
+
+func (m *mind) summariseSoon(conversation string) {
+	m.jobs.kick(summaryJob+conversation, func(<-chan struct{}) {
+		if prepared, ok := m.host.summarising.enter(m.open); ok {
+			defer prepared()
+			m.host.Sleep.Summarise(m.open, m.space, conversation, prepared)
+		}
+	})
+}
 
 // Summary stands for the part of a conversation that has left the prompt's window.
 type Summary struct {

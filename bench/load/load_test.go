@@ -50,6 +50,7 @@ func BenchmarkLoad(b *testing.B) {
 		time.Sleep(100 * time.Millisecond)
 	}
 	w.report()
+	w.logWarnings()
 	book.conclude(b)
 }
 

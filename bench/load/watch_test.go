@@ -3,6 +3,7 @@ package load
 import (
 	"net/http"
 	"os"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -56,6 +57,14 @@ func (w *watch) report() {
 		usage.ResidentMB, sum(metrics, "go_goroutines"), strings.Count(w.host.Output(), "level=WARN"),
 		(usage.CPU-w.hostCPU).Seconds()/seconds, (own-w.ownCPU).Seconds()/seconds)
 	w.last, w.answered, w.hostCPU, w.ownCPU = now, len(latencies), usage.CPU, own
+}
+
+func (w *watch) logWarnings() {
+	counts := map[string]int{}
+	for _, found := range regexp.MustCompile(`level=WARN msg="([^"]*)"`).FindAllStringSubmatch(w.host.Output(), -1) {
+		counts[found[1]]++
+	}
+	w.b.Log("warnings:", counts)
 }
 
 // scrape returns nothing if the host is too busy to answer before the next row is due.

@@ -28,7 +28,7 @@ const (
 	idleAfter  = 10 * time.Minute
 	// A small partition loads in a millisecond or two, so each sweep leaves only smallBudget records in those.
 	smallPartition = 500
-	smallBudget    = 50_000
+	smallBudget    = 100_000
 	sweepInterval  = time.Second
 )
 

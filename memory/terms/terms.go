@@ -54,7 +54,7 @@ func appendTerms(found []string, word string) []string {
 
 // stems holds words that were met lately, since a turn meets the same ones many times.
 var (
-	stems    [8192]atomic.Pointer[stemmed]
+	stems    [1 << 15]atomic.Pointer[stemmed]
 	stemSeed = maphash.MakeSeed()
 )
 
