@@ -65,7 +65,11 @@ func overview(browser context.Context, t *testing.T) {
 }
 
 func findingOneOfMany(browser context.Context, t *testing.T) {
-	b := newSite(t, rig.Options{Names: crowd()}).logIn(browser)
+	names := []string{"Luna"}
+	for i := range 199 {
+		names = append(names, fmt.Sprint("Mind", i))
+	}
+	b := newSite(t, rig.Options{Names: names}).logIn(browser)
 	b.see("h2", "200 Minds")
 	b.photograph("crowd")
 	b.write("aside input", "mind198")
