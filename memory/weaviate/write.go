@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/weaviate/weaviate/entities/models"
 
@@ -21,11 +23,26 @@ func (s *Store) Put(ctx context.Context, mind string, records []memory.Record) e
 		}
 	}
 	for some := range slices.Chunk(records, batchSize) {
-		if err := s.call(ctx, func() error { return s.put(ctx, mind, some) }); err != nil {
+		if err := s.write(ctx, func() error { return s.put(ctx, mind, some) }); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// write outlasts the moment for which the server is read-only while any process adds an embedder's index.
+func (s *Store) write(ctx context.Context, work func() error) error {
+	for wait := 20 * time.Millisecond; ; wait *= 2 {
+		err := s.call(ctx, work)
+		if err == nil || wait > 2*time.Second || !strings.Contains(err.Error(), "read-only due to: UpdateVectorIndexConfig") {
+			return err
+		}
+		select {
+		case <-time.After(wait):
+		case <-ctx.Done():
+			return err
+		}
+	}
 }
 
 func (s *Store) put(ctx context.Context, mind string, records []memory.Record) error {
@@ -97,7 +114,7 @@ func (s *Store) resolve(ctx context.Context, mind string, records []memory.Recor
 // Delete implements memory.Store.
 func (s *Store) Delete(ctx context.Context, mind string, ids []string) error {
 	for some := range slices.Chunk(ids, batchSize) {
-		if err := s.call(ctx, func() error { return s.delete(ctx, mind, some) }); err != nil {
+		if err := s.write(ctx, func() error { return s.delete(ctx, mind, some) }); err != nil {
 			return err
 		}
 	}
