@@ -3,6 +3,7 @@ package leak
 import (
 	"flag"
 	"fmt"
+	"slices"
 	"testing"
 
 	"minds/test/rig"
@@ -17,16 +18,25 @@ var (
 func playAndCheck(t *testing.T, seed uint64, o rig.Options) {
 	w := newWorld(t, seed, o, declaredCircle)
 	w.play(*steps)
+	// Turns interleave differently each time, so a short game may need longer to reach every kind of prompt.
+	for extra := 0; extra < 350 && len(w.unreached()) > 0; extra += 25 {
+		w.play(25)
+	}
 	w.Stop()
 	if len(w.leaks) > 0 {
 		t.Fatalf("%d leaks, of which the first: %s", len(w.leaks), w.leaks[0])
 	}
 	t.Logf("prompts with marked words: %v; words forgotten: %d", w.seen, len(w.forgotten))
-	for _, kind := range []string{"turn", "tools", "cue", "run", "plan", "distil", "profile", "crystallise"} {
-		if w.seen[kind] == 0 {
-			t.Errorf("the game never reached a prompt of the kind %q", kind)
-		}
+	if kinds := w.unreached(); len(kinds) > 0 {
+		t.Errorf("the game never reached prompts of the kinds %q", kinds)
 	}
+}
+
+func (w *world) unreached() []string {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	kinds := []string{"turn", "tools", "cue", "run", "plan", "distil", "profile", "crystallise"}
+	return slices.DeleteFunc(kinds, func(kind string) bool { return w.seen[kind] > 0 })
 }
 
 func TestNoMarkedWordLeavesItsAudience(t *testing.T) {
