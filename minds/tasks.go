@@ -90,11 +90,10 @@ func listTasks(ctx context.Context, space desk.Space) ([]Task, error) {
 }
 
 func (e *errand) newTask(kind TaskKind, id, text string) Task {
-	task := Task{
+	return Task{
 		ID: id, Kind: kind, Text: text, Audience: e.place.Audience, Room: e.room.ID, Thread: e.thread,
 		People: e.people, Made: e.now, RestsOn: []string{id},
 	}
-	return task
 }
 
 // echo stages a record for text that the errand leaves on the desk, and returns what that text then rests on.
