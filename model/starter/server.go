@@ -63,7 +63,10 @@ func (s *server) command(ctx context.Context, args ...string) *exec.Cmd {
 
 func (s *server) run(life context.Context) {
 	defer close(s.ended)
-	runtime.LockOSThread() // on Linux, the child ends with the thread that started it
+	// On Linux a child ends with the thread that started it. Left locked, this
+	// thread would end with the goroutine and take other callers' children along.
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
 	cmd := s.command(life, "serve")
 	// An interrupt lets it end its own child. It is killed if that takes too long.
 	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(os.Interrupt) }, 10*time.Second

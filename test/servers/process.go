@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"testing"
 	"time"
 )
@@ -57,19 +58,24 @@ func Start(t testing.TB, cmd *exec.Cmd) *Process {
 	}
 	cmd.Stderr = log
 	endWithParent(cmd)
-	if err := cmd.Start(); err != nil {
+	p := &Process{Cmd: cmd, Log: log.Name(), done: make(chan struct{})}
+	started := make(chan error)
+	go func() {
+		// On Linux a child ends with the thread that started it, so it keeps that thread to itself.
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+		defer close(p.done)
+		started <- cmd.Start()
+		_ = cmd.Wait()
+	}()
+	if err := <-started; err != nil {
 		t.Fatal(err)
 	}
-	p := &Process{Cmd: cmd, Log: log.Name(), done: make(chan struct{})}
-	go func() {
-		_ = cmd.Wait()
-		close(p.done)
-	}()
 	t.Cleanup(func() {
 		p.Kill()
 		if t.Failed() {
 			output := p.Output()
-			t.Logf("%s said:\n%s", filepath.Base(cmd.Path), output[max(0, len(output)-4000):])
+			t.Logf("%s (%v) said:\n%s", filepath.Base(cmd.Path), cmd.ProcessState, output[max(0, len(output)-4000):])
 		}
 	})
 	return p
