@@ -51,7 +51,7 @@ func (h *Host) Browse(ctx context.Context, mind string, b Browse, keep func(audi
 	switch {
 	case err != nil:
 	case strings.TrimSpace(b.Query) == "":
-		page, err = h.listRecords(ctx, mind, filter, b.After)
+		page, err = h.listRecords(ctx, mind, filter, b.After, keep)
 	case b.Room == "":
 		page.Records, err = h.matchWords(ctx, mind, filter, b.Query)
 	default:
@@ -99,22 +99,32 @@ func ifSet[T ~string](value T) []T {
 	return []T{value}
 }
 
-func (h *Host) listRecords(ctx context.Context, mind string, f memory.Filter, after *Bookmark) (page Browsed, err error) {
+// listRecords passes over the records that fail keep, so that no bookmark names one.
+func (h *Host) listRecords(ctx context.Context, mind string, f memory.Filter, after *Bookmark, keep func(audience.Audience) bool) (page Browsed, err error) {
 	wanted := memory.Page{Limit: browsePage + 1, NewestFirst: true}
 	if after != nil {
 		wanted.After = &memory.Record{Time: after.Time, ID: after.ID}
 	} else if page.Total, err = h.Memory.Store.Count(ctx, mind, f); err != nil {
 		return page, err
 	}
-	records, err := h.Memory.Store.List(ctx, mind, f, wanted)
-	if len(records) > browsePage {
-		records = records[:browsePage]
-		page.Next = &Bookmark{records[browsePage-1].Time, records[browsePage-1].ID}
+	for {
+		records, err := h.Memory.Store.List(ctx, mind, f, wanted)
+		for _, r := range records {
+			if !keep(r.Audience) {
+				continue
+			}
+			if len(page.Records) == browsePage {
+				last := page.Records[browsePage-1]
+				page.Next = &Bookmark{last.Time, last.ID}
+				return page, err
+			}
+			page.Records = append(page.Records, memory.Hit{Record: r})
+		}
+		if err != nil || len(records) < wanted.Limit {
+			return page, err
+		}
+		wanted.After, wanted.Limit = &records[len(records)-1], memory.MaxPage
 	}
-	for _, r := range records {
-		page.Records = append(page.Records, memory.Hit{Record: r})
-	}
-	return page, err
 }
 
 func (h *Host) matchWords(ctx context.Context, mind string, f memory.Filter, words string) ([]memory.Hit, error) {

@@ -1,13 +1,16 @@
 package console_test
 
 import (
+	"fmt"
 	"net/http"
 	"strings"
 	"testing"
 	"time"
 
+	"minds/audience"
 	"minds/console"
 	"minds/maintenance"
+	"minds/memory"
 	"minds/minds"
 	"minds/persona"
 	"minds/test/fakemodel"
@@ -100,4 +103,29 @@ func TestAWithheldDMCannotBeSearchedOrSpokenIn(t *testing.T) {
 
 	s.Tell(operator, "luna", "I keep bees", "Sam keeps bees.")
 	has(t, visitor.post(luna+"records", object{"query": "bees"}), "Sam keeps bees.")
+}
+
+func TestNoBookmarkNamesAWithheldRecord(t *testing.T) {
+	s := newSite(t, rig.Options{})
+	// Three of every four are from a DM.
+	records := make([]memory.Record, 480)
+	for i := range records {
+		records[i] = memory.Record{
+			ID: fmt.Sprint("dm", i), Kind: memory.Line, Status: memory.Durable, Audience: audience.Direct("local:Ben"),
+			From: memory.Person{ID: "local:Ada"}, Time: rig.Start.Add(-time.Duration(i) * time.Second), Text: "hello",
+		}
+		if i%4 == 0 {
+			records[i].ID, records[i].Audience = fmt.Sprint("open", i), audience.Community("town")
+		}
+	}
+	rig.Must(t, s.Host.Memory.Store.Put(t.Context(), "luna", records))
+	visitor, asked := s.visitor(), object{"person": "local:Ada"}
+	for _, want := range []int{50, 50, 20} {
+		body := visitor.post(luna+"records", asked)
+		lacks(t, body, `"dm`)
+		page := decode[minds.Browsed](t, body)
+		if asked["after"] = page.Next; len(page.Records) != want || (page.Next == nil) != (want < 50) {
+			t.Fatalf("got %d records and the bookmark %v, want %d", len(page.Records), page.Next, want)
+		}
+	}
 }
