@@ -75,6 +75,22 @@ func TestASilentServerIsLeftAloneUntilItAnswers(t *testing.T) {
 	wantError(t, store.Check(t.Context()), "1.31 or later")
 }
 
+func TestAWriteIsTriedAgainOnlyWhileAnIndexIsAdded(t *testing.T) {
+	store := open(t, config.Weaviate{URL: "http://127.0.0.1"})
+	for cause, want := range map[string]int{"UpdateVectorIndexConfig": 3, "resource pressure": 1} {
+		tries := 0
+		err := store.write(t.Context(), func() error {
+			if tries++; tries < 3 {
+				return errors.New("store is read-only due to: " + cause)
+			}
+			return nil
+		})
+		if tries != want || (err == nil) != (want == 3) {
+			t.Errorf("%s: %d tries ended in %v", cause, tries, err)
+		}
+	}
+}
+
 func FuzzOriginalScores(f *testing.F) {
 	f.Add("\nHybrid (Result Set keyword,bm25) Document 1: original score 1.5, normalized score: 0.5 - " +
 		"\nHybrid (Result Set vector,hybridVector) Document 1: original score -2e-05, normalized score: 0")
