@@ -55,42 +55,42 @@ linters:
         model:
           list-mode: lax
           files: ["${base-path}/model/**", "!$test"]
-          allow: [minds/config, minds/audience, minds/desk$, minds/model]
+          allow: [minds/config, minds/audience, minds/internal, minds/desk$, minds/model]
           deny: *others
         bridges:
           list-mode: lax
           files: ["${base-path}/bridges/**", "!$test"]
-          allow: [minds/config, minds/audience, minds/desk$, minds/model, minds/bridges]
+          allow: [minds/config, minds/audience, minds/internal, minds/desk$, minds/model, minds/bridges]
           deny: *others
         persona:
           list-mode: lax
           files: ["${base-path}/persona/**", "!$test"]
-          allow: [minds/config, minds/audience, minds/desk$, minds/model, minds/bridges$, minds/persona]
+          allow: [minds/config, minds/audience, minds/internal, minds/desk$, minds/model, minds/bridges$, minds/persona]
           deny: *others
         memory:
           list-mode: lax
           files: ["${base-path}/memory/**", "!$test"]
-          allow: [minds/config, minds/audience, minds/desk$, minds/model, minds/bridges$, minds/persona, minds/memory]
+          allow: [minds/config, minds/audience, minds/internal, minds/desk$, minds/model, minds/bridges$, minds/persona, minds/memory]
           deny: *others
         minds:
           list-mode: lax
           files: ["${base-path}/minds/**", "!$test"]
-          allow: [minds/config, minds/audience, minds/desk$, minds/model, minds/bridges$, minds/bridges/local, minds/persona, minds/memory$, minds/memory/history, minds/minds]
+          allow: [minds/config, minds/audience, minds/internal, minds/desk$, minds/model, minds/bridges$, minds/bridges/local, minds/persona, minds/memory$, minds/memory/history, minds/minds]
           deny: *others
         maintenance:
           list-mode: lax
           files: ["${base-path}/maintenance/**", "!$test"]
-          allow: [minds/config, minds/audience, minds/desk$, minds/model, minds/bridges$, minds/persona, minds/memory$, minds/minds, minds/maintenance]
+          allow: [minds/config, minds/audience, minds/internal, minds/desk$, minds/model, minds/bridges$, minds/persona, minds/memory$, minds/minds, minds/maintenance]
           deny: *others
         backup:
           list-mode: lax
           files: ["${base-path}/backup/**", "!$test"]
-          allow: [minds/config, minds/audience, minds/desk$, minds/model, minds/bridges$, minds/persona, minds/memory$, minds/minds, minds/maintenance, minds/backup]
+          allow: [minds/config, minds/audience, minds/internal, minds/desk$, minds/model, minds/bridges$, minds/persona, minds/memory$, minds/minds, minds/maintenance, minds/backup]
           deny: *others
         console:
           list-mode: lax
           files: ["${base-path}/console/**", "!$test"]
-          allow: [minds/config, minds/audience, minds/desk$, minds/model, minds/bridges$, minds/persona, minds/memory$, minds/minds, minds/maintenance, minds/backup, minds/console, minds/bridges/local]
+          allow: [minds/config, minds/audience, minds/internal, minds/desk$, minds/model, minds/bridges$, minds/persona, minds/memory$, minds/minds, minds/maintenance, minds/backup, minds/console, minds/bridges/local]
           deny: *others
   exclusions:
     rules:

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"minds/desk"
+	"minds/internal/nap"
 	"minds/minds"
 )
 
@@ -65,9 +66,7 @@ func (s *Sleep) alone(ctx context.Context, mind string, work func(context.Contex
 		if err := s.hold(ctx, mind, work); !errors.Is(err, desk.ErrHeld) {
 			return err
 		}
-		select {
-		case <-time.After(100 * time.Millisecond):
-		case <-ctx.Done():
+		if !nap.For(ctx, 100*time.Millisecond) {
 			return ctx.Err()
 		}
 	}

@@ -11,6 +11,7 @@ import (
 
 	"minds/audience"
 	"minds/desk"
+	"minds/internal/nap"
 )
 
 const (
@@ -62,9 +63,7 @@ func (x *Indexer) Hold(ctx context.Context, mind string, work func(context.Conte
 		if !errors.Is(err, desk.ErrHeld) {
 			return err
 		}
-		select {
-		case <-time.After(20 * time.Millisecond):
-		case <-ctx.Done():
+		if !nap.For(ctx, 20*time.Millisecond) {
 			return ctx.Err()
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"minds/desk"
+	"minds/internal/nap"
 	"minds/memory"
 	"minds/model"
 )
@@ -59,7 +60,7 @@ func (m *mind) attend(conversation string) {
 			case !more:
 				return
 			}
-			if !pause(m.open, wait, kicked) {
+			if !nap.Or(m.open, wait, kicked) {
 				return
 			}
 		}

@@ -8,6 +8,7 @@ import (
 
 	"minds/bridges"
 	"minds/desk"
+	"minds/internal/nap"
 	"minds/model"
 )
 
@@ -112,7 +113,7 @@ func (h *Host) settled(ctx context.Context, mind, line string, changed <-chan st
 		if _, err := h.Personas.Get(mind); err != nil {
 			return receipt{Problem: err.Error()}, nil
 		}
-		if !pause(ctx, sweepInterval, changed) {
+		if !nap.Or(ctx, sweepInterval, changed) {
 			return r, ctx.Err()
 		}
 	}

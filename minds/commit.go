@@ -9,6 +9,7 @@ import (
 	"minds/audience"
 	"minds/bridges"
 	"minds/desk"
+	"minds/internal/nap"
 	"minds/memory"
 	"minds/minds/floor"
 	"minds/model"
@@ -59,7 +60,7 @@ func (t *turn) insist(ctx context.Context, change func(*desk.Tx) error) error {
 			return err
 		}
 		t.answering.note(ctx, err, "an answer is waiting to be stored", "mind", t.id)
-		if !pause(t.open, time.Second, nil) {
+		if !nap.For(t.open, time.Second) {
 			return err
 		}
 	}

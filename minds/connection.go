@@ -10,6 +10,7 @@ import (
 	"minds/bridges"
 	"minds/bridges/local"
 	"minds/desk"
+	"minds/internal/nap"
 )
 
 const healthKey = "host/health"
@@ -76,7 +77,7 @@ func (c *connection) stayConnected(ctx context.Context) {
 			return
 		}
 		c.report(err)
-		if errors.Is(err, bridges.ErrFatal) || !pause(ctx, wait, nil) {
+		if errors.Is(err, bridges.ErrFatal) || !nap.For(ctx, wait) {
 			return
 		}
 	}

@@ -15,9 +15,12 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"minds/bridges"
 	"minds/config"
 	"minds/desk"
+	"minds/internal/nap"
 	"minds/memory"
 	"minds/minds/tools"
 	"minds/model"
@@ -81,6 +84,7 @@ type Host struct {
 	outages     outages
 
 	preparing, indexing, summarising gate
+	indexPace                        *rate.Limiter
 }
 
 // New makes a host, which does nothing until Run.
@@ -88,7 +92,7 @@ func New(o Options) *Host {
 	if o.Now == nil {
 		o.Now = time.Now
 	}
-	h := &Host{Options: o, id: rand.Text()}
+	h := &Host{Options: o, id: rand.Text(), indexPace: newIndexPace()}
 	h.preparing, h.indexing, h.summarising = make(gate, preparingAtOnce), make(gate, indexingAtOnce), make(gate, summarisingAtOnce)
 	h.Indexer = &memory.Indexer{Memory: o.Memory, Desk: o.Desk, Erase: erase}
 	h.roles = roles{host: h, changed: make(chan struct{}, 1), running: map[string]context.CancelFunc{}, asked: map[string]bool{}}
@@ -111,7 +115,7 @@ func (h *Host) Run(ctx context.Context) {
 		}
 	})
 	group.Go(func() {
-		for pause(ctx, sweepInterval, nil) {
+		for nap.For(ctx, sweepInterval) {
 			for _, m := range h.minds.all() {
 				m.sweep()
 			}

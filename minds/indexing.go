@@ -1,8 +1,12 @@
 package minds
 
 import (
+	"runtime"
 	"time"
 
+	"golang.org/x/time/rate"
+
+	"minds/internal/nap"
 	"minds/memory"
 )
 
@@ -10,10 +14,16 @@ const (
 	// These let the lines of a lively exchange gather, to be indexed and embedded together.
 	indexDelay = 2 * time.Second
 	embedDelay = 200 * time.Millisecond
-	// indexingAtOnce bounds the Minds that index unasked. On a busy host the
-	// others wait, and then do the work of several turns in one write.
-	indexingAtOnce = 8
+	// These bound how many Minds index unasked, at once and in a second. On a busy host the
+	// others wait, and then do the work of several turns in one write and one call to the embedder.
+	indexingAtOnce  = 8
+	indexingPerCore = 25
 )
+
+func newIndexPace() *rate.Limiter {
+	perSecond := indexingPerCore * runtime.GOMAXPROCS(0)
+	return rate.NewLimiter(rate.Limit(perSecond), perSecond)
+}
 
 // indexNow is for changes that must not wait for a vector or for other Minds.
 func (m *mind) indexNow() { m.jobs.kick("flush", func(<-chan struct{}) { m.flush() }) }
@@ -26,7 +36,7 @@ func (m *mind) flush() {
 // waits for it, since whoever reads memory first flushes what they need.
 func (m *mind) indexSoon() {
 	m.jobs.kick("index", func(kicked <-chan struct{}) {
-		for more := pause(m.open, embedDelay, nil); more; {
+		for more := nap.For(m.open, embedDelay) && m.host.indexPace.Wait(m.open) == nil; more; {
 			more = m.indexPage(kicked)
 		}
 	})

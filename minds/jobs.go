@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 )
 
 // jobs runs at most one goroutine per key, and none while there is nothing to do.
@@ -114,16 +113,4 @@ func (g gate) enter(ctx context.Context) (leave func(), ok bool) {
 	case <-ctx.Done():
 		return nil, false
 	}
-}
-
-// pause waits for the time to pass or for a kick, and reports whether ctx is still live.
-func pause(ctx context.Context, d time.Duration, kicked <-chan struct{}) bool {
-	timer := time.NewTimer(d)
-	defer timer.Stop()
-	select {
-	case <-timer.C:
-	case <-kicked:
-	case <-ctx.Done():
-	}
-	return ctx.Err() == nil
 }

@@ -10,6 +10,7 @@ import (
 	"minds/bridges"
 	"minds/config"
 	"minds/desk"
+	"minds/internal/nap"
 	"minds/memory"
 )
 
@@ -90,7 +91,7 @@ func (m *mind) wake(topic string) {
 		})
 	case memory.ChangeLog:
 		m.jobs.kick(topic, func(kicked <-chan struct{}) {
-			pause(m.open, indexDelay, nil)
+			nap.For(m.open, indexDelay)
 			absorb(kicked)
 			m.indexSoon()
 		})

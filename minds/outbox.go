@@ -11,6 +11,7 @@ import (
 	"minds/bridges"
 	"minds/bridges/local"
 	"minds/desk"
+	"minds/internal/nap"
 	"minds/memory"
 )
 
@@ -80,7 +81,7 @@ func (c *connection) sendAll(mind, room string) {
 			}
 		}
 		c.sending.note(c.open, err, "replies are waiting to be sent", "connection", c.name)
-		if err == nil || !pause(c.open, wait, nil) {
+		if err == nil || !nap.For(c.open, wait) {
 			return
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"minds/desk"
+	"minds/internal/nap"
 )
 
 const (
@@ -57,7 +58,7 @@ func (r *roles) want(space string) {
 // run returns when ctx has ended and every role is given up. Minds stop before
 // connections, so that their last replies go out.
 func (r *roles) run(ctx context.Context) {
-	for live := true; live; live = pause(ctx, roleInterval, r.changed) {
+	for live := true; live; live = nap.Or(ctx, roleInterval, r.changed) {
 		share, err := r.share(ctx)
 		if r.trouble.note(ctx, err, "cannot reach the desk"); err == nil {
 			r.take(ctx, share)
@@ -188,7 +189,7 @@ func newTenure(ctx context.Context, space desk.Space) (*tenure, context.CancelFu
 	finishing, end := context.WithCancel(context.WithoutCancel(ctx))
 	context.AfterFunc(ctx, func() {
 		if !errors.Is(context.Cause(ctx), desk.ErrFenced) {
-			pause(finishing, shutdownGrace, nil)
+			nap.For(finishing, shutdownGrace)
 		}
 		end()
 	})

@@ -10,6 +10,7 @@ import (
 
 	"minds/audience"
 	"minds/desk"
+	"minds/internal/nap"
 	"minds/memory"
 	"minds/model"
 )
@@ -193,7 +194,7 @@ func (m *mind) recollect(ctx context.Context, cue memory.Cue, tokens int) (memor
 			m.flush()
 			m.indexSoon()
 		})
-		pause(ctx, indexPatience, indexed)
+		nap.Or(ctx, indexPatience, indexed)
 	}
 	return m.host.Memory.Recall(ctx, m.id, cue, tokens)
 }
@@ -238,10 +239,10 @@ func (t *turn) showTyping(ctx context.Context) (stop func()) {
 		return stop
 	}
 	go func() {
-		if !pause(typing, 150*time.Millisecond, nil) {
+		if !nap.For(typing, 150*time.Millisecond) {
 			return
 		}
-		for live := true; live; live = pause(typing, typingInterval, nil) {
+		for live := true; live; live = nap.For(typing, typingInterval) {
 			t.announce(typing, topic, "+"+name)
 		}
 		t.announce(ctx, topic, "-"+name)

@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 	"sync"
 	"time"
+
+	"minds/internal/nap"
 )
 
 const (
@@ -60,9 +62,7 @@ func (b *breaker) admit(ctx context.Context) (ticket, error) {
 		if pass.trial {
 			return pass, b.refusal()
 		}
-		select {
-		case <-time.After(wait + rand.N(firstPause)):
-		case <-ctx.Done():
+		if !nap.For(ctx, wait+rand.N(firstPause)) {
 			return pass, ctx.Err()
 		}
 	}

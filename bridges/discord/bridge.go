@@ -16,6 +16,7 @@ import (
 
 	"minds/bridges"
 	"minds/config"
+	"minds/internal/nap"
 )
 
 // tendEvery is how often a connection reports its health and notices new Minds.
@@ -87,7 +88,7 @@ func (b *Bridge) Run(parent context.Context, s bridges.Session) error {
 }
 
 func (c *connection) tend(ctx context.Context) {
-	for sleep(ctx, tendEvery) == nil {
+	for nap.For(ctx, tendEvery) {
 		if !c.online.Load() {
 			continue
 		}

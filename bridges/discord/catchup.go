@@ -14,6 +14,7 @@ import (
 	"minds/audience"
 	"minds/bridges"
 	"minds/desk"
+	"minds/internal/nap"
 )
 
 const (
@@ -282,8 +283,8 @@ func (c *connection) sweep(ctx context.Context) error {
 			continue
 		}
 		c.inChannel(0, id, 0, func(ctx context.Context, v *visit) error { return v.announceDM(ctx) })
-		if err := sleep(ctx, dmPace); err != nil {
-			return err
+		if !nap.For(ctx, dmPace) {
+			return ctx.Err()
 		}
 	}
 	return err

@@ -13,6 +13,7 @@ import (
 	"github.com/gorilla/websocket"
 
 	"minds/bridges"
+	"minds/internal/nap"
 )
 
 const (
@@ -70,7 +71,7 @@ func (c *connection) stayConnected(ctx context.Context) error {
 		if errors.Is(err, errTooSoon) {
 			pause = max(pause, identifyInterval)
 		}
-		if sleep(ctx, pause) != nil {
+		if !nap.For(ctx, pause) {
 			return nil
 		}
 		pause = min(2*pause, longestPause)
@@ -90,7 +91,8 @@ func (c *connection) awaitIdentifies(ctx context.Context) error {
 	wait := time.Duration(limit.ResetAfter) * time.Millisecond
 	c.session.Report(fmt.Errorf("the bot has connected %d times today, so it waits %s rather than have Discord reset its token",
 		limit.Total-limit.Remaining, wait.Round(time.Second)))
-	return sleep(ctx, wait)
+	nap.For(ctx, wait)
+	return ctx.Err()
 }
 
 // gateway is one discordgo session, which is resumed for as long as Discord allows.

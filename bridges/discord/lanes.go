@@ -12,6 +12,7 @@ import (
 
 	"minds/bridges"
 	"minds/desk"
+	"minds/internal/nap"
 )
 
 const (
@@ -99,11 +100,11 @@ func (l *lanes) persist(j job) bool {
 		case errors.Is(err, bridges.ErrFatal), errors.Is(err, desk.ErrFenced):
 			l.stop(err)
 		case errors.Is(err, errNotReady):
-			_ = sleep(l.ctx, min(pause, time.Second))
+			nap.For(l.ctx, min(pause, time.Second))
 		default:
 			l.failing.Add(1)
 			l.report(err)
-			_ = sleep(l.ctx, pause)
+			nap.For(l.ctx, pause)
 			l.failing.Add(-1)
 		}
 	}

@@ -18,6 +18,7 @@ import (
 
 	"minds/bridges"
 	"minds/config"
+	"minds/internal/nap"
 )
 
 const (
@@ -164,8 +165,8 @@ func (r *rest) lock(ctx context.Context, bucket *discordgo.Bucket, deadline time
 		if wait > time.Until(deadline) {
 			return fmt.Errorf("%w for %s", errRateLimited, wait.Round(time.Second))
 		}
-		if err := sleep(ctx, wait); err != nil {
-			return err
+		if !nap.For(ctx, wait) {
+			return ctx.Err()
 		}
 	}
 }
@@ -240,13 +241,4 @@ func originOf(address string) string {
 	scheme, rest, _ := strings.Cut(address, "://")
 	host, _, _ := strings.Cut(rest, "/")
 	return scheme + "://" + host
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
-	}
 }

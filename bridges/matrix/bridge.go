@@ -128,13 +128,3 @@ func askedDelay(err error) time.Duration {
 	}
 	return retryafter.Parse(failure.Response.Header.Get("Retry-After"), 0)
 }
-
-// pause waits, and reports whether ctx is still live.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
-}

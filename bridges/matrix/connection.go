@@ -14,6 +14,7 @@ import (
 	"minds/bridges"
 	"minds/config"
 	"minds/desk"
+	"minds/internal/nap"
 )
 
 const (
@@ -76,7 +77,7 @@ func (c *connection) run(ctx context.Context) error {
 		if len(minds) == 0 {
 			c.session.Report(errors.New("no Mind has an account here: name each entry under accounts after a persona folder"))
 		}
-		if !pause(ctx, rosterInterval) {
+		if !nap.For(ctx, rosterInterval) {
 			return context.Cause(ctx)
 		}
 	}
@@ -131,7 +132,7 @@ func (c *connection) keepConnected(ctx context.Context, mind string, stopAll con
 		if a.caughtUp {
 			delay = firstRetry
 		}
-		if errors.Is(err, bridges.ErrFatal) || !pause(ctx, max(delay, askedDelay(err))) {
+		if errors.Is(err, bridges.ErrFatal) || !nap.For(ctx, max(delay, askedDelay(err))) {
 			return
 		}
 	}
@@ -175,7 +176,7 @@ func (c *connection) await(ctx context.Context, limit time.Duration, ready func(
 		c.mu.RLock()
 		done := ready()
 		c.mu.RUnlock()
-		if done || !pause(ctx, 20*time.Millisecond) {
+		if done || !nap.For(ctx, 20*time.Millisecond) {
 			return done
 		}
 	}

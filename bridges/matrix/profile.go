@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"minds/bridges"
+	"minds/internal/nap"
 )
 
 // maxAvatarBytes is below what homeservers accept by default.
@@ -27,7 +28,7 @@ type appearance struct {
 func (a *account) keepProfile(ctx context.Context) {
 	var shown bridges.Profile
 	var shownFile time.Time
-	for wait := time.Duration(0); pause(ctx, wait); {
+	for wait := time.Duration(0); nap.For(ctx, wait); {
 		wait = rosterInterval
 		a.mu.RLock()
 		profile := a.profiles[a.user]

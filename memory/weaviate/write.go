@@ -9,6 +9,7 @@ import (
 
 	"github.com/weaviate/weaviate/entities/models"
 
+	"minds/internal/nap"
 	"minds/memory"
 )
 
@@ -37,9 +38,7 @@ func (s *Store) write(ctx context.Context, work func() error) error {
 		if err == nil || wait > 2*time.Second || !strings.Contains(err.Error(), "read-only due to: UpdateVectorIndexConfig") {
 			return err
 		}
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
+		if !nap.For(ctx, wait) {
 			return err
 		}
 	}
