@@ -51,6 +51,8 @@ type connection struct {
 	self    identity
 	stop    context.CancelCauseFunc
 	online  atomic.Bool
+	// hearing is held while discordgo's goroutine hands over an event. Run cannot wait for that goroutine itself.
+	hearing sync.Mutex
 
 	lanes        *lanes
 	lastRoster   atomic.Pointer[roster]
@@ -79,6 +81,8 @@ func (b *Bridge) Run(parent context.Context, s bridges.Session) error {
 		b.running.Store(nil)
 		tending.Wait()
 	}
+	c.hearing.Lock()
+	defer c.hearing.Unlock()
 	c.lanes.wait()
 	if parent.Err() != nil {
 		return nil

@@ -126,6 +126,11 @@ func (c *connection) newGateway(ctx context.Context) *gateway {
 	}
 	g.session.AddHandler(func(*discordgo.Session, *discordgo.Disconnect) { signal(g.dropped) })
 	g.session.AddHandler(func(_ *discordgo.Session, e *discordgo.Event) {
+		c.hearing.Lock()
+		defer c.hearing.Unlock()
+		if ctx.Err() != nil {
+			return
+		}
 		signal(g.heard)
 		c.dispatch(e.Type, e.RawData)
 		if e.Type == "READY" || e.Type == "RESUMED" {
